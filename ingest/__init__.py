@@ -1,0 +1,1 @@
+"""Readers that turn knowledge-base dumps into facts."""

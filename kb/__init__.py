@@ -1,0 +1,1 @@
+"""The knowledge graph: facts, stores, the retrieval index and audit records."""

@@ -1,0 +1,1 @@
+"""Answer questions about images with a knowledge graph, and audit the answers."""

@@ -1,0 +1,1 @@
+"""Graph layers. They need only torch and torch-geometric."""

@@ -1,0 +1,1 @@
+"""The models, assembled from layers. They need only torch and torch-geometric."""
