@@ -1,0 +1,103 @@
+"""What every reasoner does first: turn strings, questions, regions and facts into vectors."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torch_geometric.data import Batch
+from torch_geometric.utils import to_dense_batch
+
+from reasoning.models.settings import ReasonerSettings
+
+
+class TextEmbedding(nn.Linear):
+    """Projects rows of the batch's frozen `text` table, each distinct row once. Row 0 stays 0."""
+
+    def __init__(self, text_channels: int, channels: int) -> None:
+        super().__init__(text_channels, channels, bias=False)
+
+    def forward(self, text: Tensor, ids: Tensor) -> Tensor:  # type: ignore[override]
+        rows, inverse = ids.flatten().unique(return_inverse=True)
+        projected = super().forward(functional.rms_norm(text[rows], text.shape[1:], eps=1e-12))
+        return projected.index_select(0, inverse).view(*ids.shape, self.out_features)
+
+
+class Question(NamedTuple):
+    """A batch of encoded questions."""
+
+    words: Tensor
+    """(questions, words, channels): each word in its context."""
+    mask: Tensor
+    """(questions, words), false for padding."""
+    vector: Tensor
+    """(questions, channels): the last state of each direction."""
+
+
+class QuestionEncoder(nn.Module):
+    """A GRU over the words, in one direction or both.
+
+    Each direction reads its own right-padded copy, which on a CPU is faster than a packed sequence.
+    """
+
+    def __init__(self, settings: ReasonerSettings) -> None:
+        super().__init__()
+        self.grus = nn.ModuleList(
+            nn.GRU(settings.word_channels, settings.gru_channels) for _ in range(1 + settings.bidirectional)
+        )
+        self.out_channels = len(self.grus) * settings.gru_channels
+
+    def forward(self, embedded: Tensor, batch: Batch) -> Question:
+        question, start, end = batch.word_id_batch, batch.word_id_ptr[:-1], batch.word_id_ptr[1:]
+        word = torch.arange(len(embedded), device=embedded.device)
+        questions, longest = len(start), int((end - start).max())
+        states, last = [], []
+        readings = (word - start[question], end - 1), (end[question] - 1 - word, start)
+        for gru, (step, final) in zip(self.grus, readings, strict=False):
+            slot = step * questions + question
+            padded = embedded.new_zeros(longest * questions, embedded.size(1)).index_copy(0, slot, embedded)
+            states.append(gru(padded.unflatten(0, (longest, questions)))[0].flatten(0, 1).index_select(0, slot))
+            last.append(states[-1].index_select(0, final))
+        words, mask = to_dense_batch(torch.cat(states, 1), question, batch_size=questions, max_num_nodes=longest)
+        return Question(words, mask, torch.cat(last, 1))
+
+
+class RegionEncoder(nn.Module):
+    """A region's look and place: QGTSKB's 1 x 1 convolution over features and coordinates."""
+
+    def __init__(self, region_channels: int, channels: int) -> None:
+        super().__init__()
+        self.lin_box = nn.Linear(4, channels)
+        # Normalising makes the features' scale irrelevant, and is cheaper after the projection than before.
+        self.look = (
+            nn.Sequential(nn.Linear(region_channels, channels, bias=False), nn.LayerNorm(channels))
+            if region_channels
+            else None
+        )
+
+    def forward(self, batch: Batch) -> Tensor:
+        place = self.lin_box(2 * batch.box - 1)
+        return place + self.look(batch.region) if self.look else place
+
+
+def object_labels(batch: Batch) -> Tensor:
+    """(objects, 1 + attributes): the text rows of each object's name and attributes."""
+    return torch.cat([batch.name_id[:, None], batch.attribute_id], 1)
+
+
+def mlp(in_channels: int, hidden_channels: int, out_channels: int, dropout: float = 0.0) -> nn.Sequential:
+    """Two linear layers with a GELU between."""
+    return nn.Sequential(
+        nn.Linear(in_channels, hidden_channels),
+        nn.GELU(),
+        nn.Dropout(dropout),
+        nn.Linear(hidden_channels, out_channels),
+    )
+
+
+def summariser(in_channels: int, settings: ReasonerSettings) -> nn.Sequential:
+    """The last layers of every reasoner, so that all hand the answer head the same kind of vector."""
+    width = settings.out_channels
+    return nn.Sequential(
+        nn.Dropout(settings.dropout), *mlp(in_channels, width, width, settings.dropout), nn.LayerNorm(width)
+    )
