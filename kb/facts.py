@@ -16,7 +16,8 @@ MAX_NAME_LENGTH = 500
 
 _CONCEPTNET_NODE = re.compile(r"/c/[^/]+/([^/]+)")
 _DBPEDIA_RESOURCE = re.compile(r"(?:dbr:|dbc:|https?://(?:[\w-]+\.)?dbpedia\.org/resource/)(.+)")
-_IRI = re.compile(r"https?://[^/\s]+/(?:\S*[/#])?([^/#\s]+)/?")
+_IRI = re.compile(r"(?:https?|file)://[^/#\s]*(?:[/#]\S*)?[/#]([^/#\s]+)/?|urn:\S*:([^:\s]+)")
+_NEXT_WORD = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")  # splits MusicalArtist, but not iPhone or McDonald
 _DECORATION = re.compile(r"^(?:category: ?)+|(?: ?#[nvars]#\d+)+(?= |$)")
 _SEPARATORS = re.compile(r"[\s_\x00-\x1f\x7f\u200b\ufeff]+")
 
@@ -42,8 +43,10 @@ def concept_name(text: str) -> str:
     text = text.strip()
     if node := _CONCEPTNET_NODE.match(text):
         text = node[1]
-    elif resource := _DBPEDIA_RESOURCE.fullmatch(text) or _IRI.fullmatch(text):
+    elif resource := _DBPEDIA_RESOURCE.fullmatch(text):
         text = unquote(resource[1])
+    elif iri := _IRI.fullmatch(text):
+        text = _NEXT_WORD.sub(" ", unquote(iri[1] or iri[2]))
     text = _SEPARATORS.sub(" ", unicodedata.normalize("NFC", text.lower())).strip()
     return _DECORATION.sub("", text).strip()
 

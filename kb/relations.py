@@ -70,7 +70,7 @@ NAMESPACES = {
     "http://www.w3.org/2004/02/skos/core#": "skos:",
     "http://purl.org/dc/terms/": "dcterms:",
 }
-IRREGULAR_COMPARATIVES = {"good": "better", "well": "better", "bad": "worse", "far": "farther", "fun": "more fun"}
+IRREGULAR_COMPARATIVES = {"good": "better", "well": "better", "bad": "worse", "far": "farther", "loyal": "more loyal"}
 
 
 def _key(spelling: str) -> str:
@@ -127,12 +127,8 @@ def is_listed(relation: str) -> bool:
     return relation in WORDING or is_comparative(relation)
 
 
-def split_camel_case(name: str) -> str:
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
-
-
 def _words(name: str) -> str:
-    return " ".join(re.sub(r"[_/-]", " ", split_camel_case(name)).lower().split())
+    return " ".join(re.sub(r"[_/-]|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name).lower().split())
 
 
 def _comparison(comparative: str) -> str:
