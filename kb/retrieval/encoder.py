@@ -1,0 +1,59 @@
+"""Sentence embeddings from sentence-transformers' all-MiniLM-L6-v2."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from kb.console import track
+from kb.pretrained import device, from_hub, load_model
+
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+CHANNELS = 384
+MAX_TOKENS = 128
+TOKENS_A_BATCH = 1024
+TEXTS_A_CHUNK = 20_000
+
+
+@functools.cache
+def _load() -> tuple[Any, Any]:
+    from huggingface_hub import hf_hub_download
+    from tokenizers import Tokenizer
+    from transformers import BertModel
+
+    tokenizer = Tokenizer.from_file(from_hub(hf_hub_download, MODEL, filename="tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(MAX_TOKENS)
+    model = load_model(BertModel, MODEL)
+    model.pooler = None
+    return tokenizer, model
+
+
+def embed(texts: Sequence[str]) -> Tensor:
+    """(texts, 384) unit vectors in float16, equal within rounding to `SentenceTransformer.encode`."""
+    vectors = torch.empty(len(texts), CHANNELS, dtype=torch.float16)
+    starts = range(0, len(texts), TEXTS_A_CHUNK)
+    for start in track(starts, "Embedding") if len(starts) > 1 else starts:
+        _embed_into(vectors[start : start + TEXTS_A_CHUNK], list(texts[start : start + TEXTS_A_CHUNK]))
+    return vectors
+
+
+@torch.no_grad()
+def _embed_into(vectors: Tensor, texts: list[str]) -> None:
+    # Texts of one length go together. There is then no padding, and no text's vector depends on its batch mates.
+    tokenizer, model = _load()
+    tokens = [encoding.ids for encoding in tokenizer.encode_batch_fast(texts)]
+    rows_by_length = defaultdict(list)
+    for row, ids in enumerate(tokens):
+        rows_by_length[len(ids)].append(row)
+    for length, rows in rows_by_length.items():
+        size = TOKENS_A_BATCH // length
+        for start in range(0, len(rows), size):
+            batch = rows[start : start + size]
+            x = model.embeddings(torch.tensor([tokens[row] for row in batch], device=device()))
+            pooled = model.encoder(x).last_hidden_state.float().mean(dim=1)
+            vectors[batch] = normalize(pooled, dim=-1).half().cpu()

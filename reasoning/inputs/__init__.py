@@ -1,0 +1,1 @@
+"""From questions to the tensors that a model reads."""

@@ -1,0 +1,26 @@
+"""Which questions make up each batch. It follows from the seed and the epoch alone, so a resumed run repeats it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from reasoning.settings import Settings
+
+FIRST_SHARE, ALL_BY = 0.12, 2 / 3
+"""A curriculum starts with this share of the questions, the shortest, and has widened to all by that part of the run."""
+WINDOW = 8
+"""Questions are sorted by length within this many batches, which saves padding."""
+
+
+def epoch_batches(lengths: np.ndarray, settings: Settings, epoch: int) -> Iterator[np.ndarray]:
+    random, count, size = np.random.default_rng([settings.seed, epoch]), len(lengths), settings.batch_size
+    rows = random.permutation(count)
+    if settings.curriculum and epoch < ALL_BY * settings.epochs:
+        progress = (epoch + np.arange(count) / count) / settings.epochs
+        share = (FIRST_SHARE + (1 - FIRST_SHARE) * progress / ALL_BY).clip(max=1)
+        rows = np.argsort(lengths, kind="stable")[(rows * share).astype(int)]
+    for start in range(0, count, WINDOW * size):
+        window = rows[start : start + WINDOW * size]
+        window = window[np.argsort(lengths[window], kind="stable")]
+        for first in random.permutation(range(0, len(window), size)):
+            yield window[first : first + size]
