@@ -71,3 +71,22 @@ def with_text(examples: list[Example], text_channels: int) -> Batch:
     batch.text = torch.randn(STRINGS, text_channels, generator=torch.Generator().manual_seed(0))
     batch.text[0] = 0
     return batch
+
+
+def batch_parents(batch: Batch) -> list[int]:
+    """Each node's parent among all the batch's nodes."""
+    parent = dict(batch.edge_index.T.tolist())
+    return [parent.get(node, -1) for node in range(batch.num_nodes)]
+
+
+def random_forest(sizes: Sequence[int]) -> list[int]:
+    """Trees of these sizes one after another, as each node's parent."""
+    parents: list[int] = []
+    for size in sizes:
+        parents += [parent + len(parents) if parent >= 0 else -1 for parent in random_parents(size)]
+    return parents
+
+
+def leading(sizes: Sequence[int]) -> torch.Tensor:
+    """The mask of rows that have these many items before their padding."""
+    return torch.arange(max(sizes)) < torch.tensor(sizes)[:, None]

@@ -35,23 +35,23 @@ class BiTreeLSTM(nn.Module):
         gates, forget, downwards = self.lin_input(x).split([3 * self.channels, self.channels, 4 * self.channels], 1)
         up, _ = schedule.up(self._step_up, gates, forget)
         down = schedule.down(self._step_down, [gates.new_zeros(1, self.channels)] * 2, downwards)
-        return torch.cat([up, down], 1)
+        return torch.cat([*up, *down], 1)
 
-    def _step_up(self, level: Level, children: State, gates: Tensor, forget: Tensor) -> tuple[Tensor, State]:
+    def _step_up(self, level: Level, children: State, gates: Tensor, forget: Tensor) -> tuple[State, State]:
         if not children:
             return _cell(gates, 0)
         h, c = children
         kept = (forget.index_select(0, level.parent) + self.lin_forget(h)).sigmoid() * c
         return _cell(gates + self.lin_children(self.child_sum(h, level)), self.child_sum(kept, level))
 
-    def _step_down(self, parent: State, gates: Tensor) -> tuple[Tensor, State]:
+    def _step_down(self, parent: State, gates: Tensor) -> tuple[State, State]:
         h, c = parent
         gates, forget = (gates + self.lin_parent(h)).split([3 * self.channels, self.channels], 1)
         return _cell(gates, forget.sigmoid() * c)
 
 
-def _cell(gates: Tensor, kept: Tensor | int) -> tuple[Tensor, State]:
+def _cell(gates: Tensor, kept: Tensor | int) -> tuple[State, State]:
     admit, emit, update = gates.chunk(3, 1)
     c = admit.sigmoid() * update.tanh() + kept
     h = emit.sigmoid() * c.tanh()
-    return h, (h, c)
+    return [h], [h, c]

@@ -56,14 +56,14 @@ class HeightSchedule:
             for level, row in enumerate(counts)
         ]
 
-    def up(self, step: Callable[..., tuple[Tensor, State]], *inputs: Tensor) -> tuple[Tensor, State]:
+    def up(self, step: Callable[..., tuple[State, State]], *inputs: Tensor) -> tuple[State, State]:
         """Call `step(level, children, *inputs of the level)` from the leaves up.
 
         `children` holds the states of the level's children, in the order of `level.parent`, and is empty at height 0.
-        The step returns the level's output and state.
+        The step returns the level's outputs and state.
 
         Returns:
-            Every node's output and the roots' states, both in the order of the nodes.
+            Every node's outputs and the roots' states, both in the order of the nodes.
         """
         inboxes: list[list[State]] = [[] for _ in range(len(self.levels) + 1)]
         outputs = []
@@ -74,8 +74,8 @@ class HeightSchedule:
                 inboxes[above].append(part)
         return self._by_node(outputs), [x.index_select(0, self._root_order) for x in _join(inboxes[-1])]
 
-    def down(self, step: Callable[..., tuple[Tensor, State]], initial: State, *inputs: Tensor) -> Tensor:
-        """Call `step(parent's state, *inputs of the level)` from the roots down, and return every node's output.
+    def down(self, step: Callable[..., tuple[State, State]], initial: State, *inputs: Tensor) -> State:
+        """Call `step(parent's state, *inputs of the level)` from the roots down, and return every node's outputs.
 
         `initial` is the one row of state that each root takes in place of a parent's.
         """
@@ -100,8 +100,8 @@ class HeightSchedule:
     def _by_level(self, inputs: State) -> list[State]:
         return _split([x.index_select(0, self._order) for x in inputs], [level.size for level in self.levels])
 
-    def _by_node(self, outputs: list[Tensor]) -> Tensor:
-        return torch.cat(outputs).index_select(0, self._rank)
+    def _by_node(self, outputs: list[State]) -> State:
+        return [x.index_select(0, self._rank) for x in _join(outputs)]
 
 
 def _split(state: State, sizes: list[int]) -> list[State]:

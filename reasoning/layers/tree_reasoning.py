@@ -11,6 +11,7 @@ from reasoning.layers.knowledge_gate import KnowledgeGate
 from reasoning.layers.region_attention import RegionAttention
 from reasoning.layers.relation_conv import RelationConv
 from reasoning.layers.schedule import HeightSchedule, Level, State
+from reasoning.layers.soft_links import SoftLinks
 
 
 class TreeReasoning(nn.Module):
@@ -24,6 +25,8 @@ class TreeReasoning(nn.Module):
         attention_channels: The width of c_v and c_w.
         heads: How many attentions each node has.
         kinds: The width of a scene graph's edges, or None when the regions are a square grid.
+        sweeps: How many times the tree is run. In each after the first, `SoftLinks` adds to the children's sum what
+            other nodes found in the one before.
 
     Shapes:
         word (nodes, word channels), knowledge (nodes, knowledge channels), batch (nodes,) and sorted,
@@ -42,10 +45,13 @@ class TreeReasoning(nn.Module):
         attention_channels: int,
         heads: int = 1,
         kinds: int | None = None,
+        sweeps: int = 1,
     ) -> None:
         super().__init__()
         maps = 2 * heads
         self.fusion_channels = fusion_channels
+        self.sweeps = sweeps
+        self.links = SoftLinks(word_channels) if sweeps > 1 else None
         self.child_sum = ChildSum()
         self.attention = RegionAttention(channels, word_channels, fusion_channels, attention_channels, heads)
         self.relate = RelationConv(channels, word_channels, maps, kinds) if kinds else None
@@ -68,11 +74,13 @@ class TreeReasoning(nn.Module):
         mask: Tensor,
         adjacency: Tensor | None = None,
     ) -> tuple[Tensor, Tensor, Tensor]:
-        def step(level: Level, children: State, word: Tensor, knowledge: Tensor, tree: Tensor) -> tuple[Tensor, State]:
-            if children:
-                state, fused = (self.child_sum(x, level) for x in children)
-            else:
-                state, fused = None, word.new_zeros(level.size, self.fusion_channels)
+        def step(
+            level: Level, children: State, word: Tensor, knowledge: Tensor, tree: Tensor, *heard: Tensor
+        ) -> tuple[State, State]:
+            below = [self.child_sum(x, level) for x in children]  # (5), (10)
+            if below and heard:
+                below = [x + y for x, y in zip(below, heard, strict=True)]
+            state, fused = below or heard or (None, word.new_zeros(level.size, self.fusion_channels))
             maps, attended = self.attention(regions.index_select(0, tree), mask[tree], word, state, fused)
             if self.relate and adjacency is not None:
                 context = self.relate(maps, state, word, adjacency.index_select(0, tree))
@@ -81,7 +89,12 @@ class TreeReasoning(nn.Module):
             h = self.gated(context, state, word)
             averaged, summed = attended.flatten(1).chunk(2, 1)
             z = self.fusion(torch.cat([averaged, summed * self.count_scale(regions.size(1))], 1), fused)
-            return maps, self.knowledge(h, z, fused, knowledge)
+            found = self.knowledge(h, z, fused, knowledge)
+            return [maps] if sweeps_left == 0 else found, found
 
-        maps, (state, fused) = schedule.up(step, word, knowledge, batch)
-        return state, fused, maps
+        heard: State = []
+        for sweeps_left in reversed(range(self.sweeps)):
+            outputs, (state, fused) = schedule.up(step, word, knowledge, batch, *heard)
+            if self.links and sweeps_left:
+                heard = self.links(word, batch, outputs)
+        return state, fused, outputs[0]

@@ -16,13 +16,12 @@ class Blind(nn.Module):
     def __init__(self, settings: ReasonerSettings, text_channels: int, other_channels: int = 0) -> None:
         super().__init__()
         self.out_channels = settings.out_channels
-        self.dropout = nn.Dropout(settings.dropout)
         self.embed = TextEmbedding(text_channels, settings.word_channels)
         self.question = QuestionEncoder(settings)
         self.summarise = summariser(self.question.out_channels + other_channels, settings)
 
     def forward(self, batch: Batch, trace: bool = False) -> Reasoning:
-        question = self.question(self.dropout(self.embed(batch.text, batch.word_id)), batch)
+        question = self.question(self.embed(batch.text, batch.word_id), batch)
         return Reasoning(self.summarise(self.gather(question.vector, batch)))
 
     def gather(self, question: Tensor, batch: Batch) -> Tensor:
@@ -36,6 +35,7 @@ class Flat(Blind):
     def __init__(self, settings: ReasonerSettings, text_channels: int, region_channels: int, grid: bool) -> None:
         width = settings.fusion_channels
         super().__init__(settings, text_channels, (2 + settings.facts) * width)
+        self.dropout = nn.Dropout(settings.dropout)
         self.regions = RegionEncoder(region_channels, width)
         self.lin_labels = None if grid else nn.Linear(settings.word_channels, width)
         self.lin_image = nn.Linear(2 * width, width)

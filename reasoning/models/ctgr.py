@@ -84,10 +84,9 @@ class CTGR(nn.Module):
         def dense(x: Tensor, owner: Tensor) -> tuple[Tensor, Tensor]:
             return to_dense_batch(x, owner, batch_size=batch.num_graphs)
 
-        embedded = self.dropout(self.embed(batch.text, batch.word_id))
-        question = self.question(embedded, batch)
-        in_context = torch.cat([dense(embedded, batch.word_id_batch)[0], question.words], -1)
-        words, word_mask = self.lin_word(in_context), question.mask
+        question = self.question(self.embed(batch.text, batch.word_id), batch)
+        in_context, word_mask = dense(torch.cat([question.embedded, question.context], 1), batch.word_id_batch)
+        words = self.lin_word(in_context)
         core_words, core_mask = self._core_words(in_context, word_mask, dense(batch.core, batch.word_id_batch)[0])
 
         objects, groups, loss = self._embed_image(batch)

@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from torch_geometric.data import Batch
-from torch_geometric.utils import to_dense_batch
 
+from reasoning.layers.packed_gru import PackedGRU
 from reasoning.models.settings import ReasonerSettings
 
 
@@ -26,40 +26,26 @@ class TextEmbedding(nn.Linear):
 class Question(NamedTuple):
     """A batch of encoded questions."""
 
-    words: Tensor
-    """(questions, words, channels): each word in its context."""
-    mask: Tensor
-    """(questions, words), false for padding."""
+    embedded: Tensor
+    """(words, word channels): each word by itself."""
+    context: Tensor
+    """(words, channels): each word in its context."""
     vector: Tensor
     """(questions, channels): the last state of each direction."""
 
 
 class QuestionEncoder(nn.Module):
-    """A GRU over the words, in one direction or both.
-
-    Each direction reads its own right-padded copy, which on a CPU is faster than a packed sequence.
-    """
+    """A GRU over the embedded words, in one direction or both."""
 
     def __init__(self, settings: ReasonerSettings) -> None:
         super().__init__()
-        self.grus = nn.ModuleList(
-            nn.GRU(settings.word_channels, settings.gru_channels) for _ in range(1 + settings.bidirectional)
-        )
-        self.out_channels = len(self.grus) * settings.gru_channels
+        self.dropout = nn.Dropout(settings.dropout)
+        self.gru = PackedGRU(settings.word_channels, settings.gru_channels, settings.bidirectional)
+        self.out_channels = self.gru.out_channels
 
     def forward(self, embedded: Tensor, batch: Batch) -> Question:
-        question, start, end = batch.word_id_batch, batch.word_id_ptr[:-1], batch.word_id_ptr[1:]
-        word = torch.arange(len(embedded), device=embedded.device)
-        questions, longest = len(start), int((end - start).max())
-        states, last = [], []
-        readings = (word - start[question], end - 1), (end[question] - 1 - word, start)
-        for gru, (step, final) in zip(self.grus, readings, strict=False):
-            slot = step * questions + question
-            padded = embedded.new_zeros(longest * questions, embedded.size(1)).index_copy(0, slot, embedded)
-            states.append(gru(padded.unflatten(0, (longest, questions)))[0].flatten(0, 1).index_select(0, slot))
-            last.append(states[-1].index_select(0, final))
-        words, mask = to_dense_batch(torch.cat(states, 1), question, batch_size=questions, max_num_nodes=longest)
-        return Question(words, mask, torch.cat(last, 1))
+        embedded = self.dropout(embedded)
+        return Question(embedded, *self.gru(embedded, batch.word_id_batch))
 
 
 class RegionEncoder(nn.Module):

@@ -88,15 +88,15 @@ class QGTSKB(nn.Module):
             settings.attention_channels,
             settings.glimpses,
             kinds=None if grid else settings.relation_kinds,
+            sweeps=settings.sweeps,
         )
         self.lin_root = nn.Linear(2 * channels, settings.fusion_channels)
         self.lin_root_question = nn.Linear(context, settings.fusion_channels, bias=False)
         self.summarise = summariser(3 * settings.fusion_channels + context, settings)
 
     def forward(self, batch: Batch, trace: bool = False) -> Reasoning:
-        embedded = self.dropout(self.embed(batch.text, batch.word_id))
-        question = self.question(embedded, batch)
-        word = self._node_words(embedded, question, batch)
+        question = self.question(self.embed(batch.text, batch.word_id), batch)
+        word = self._node_words(question, batch)
 
         seen = {}
         knowledge = [word, question.vector.index_select(0, batch.batch)]
@@ -119,9 +119,9 @@ class QGTSKB(nn.Module):
         pooled = self._pool_root(state, regions, mask, question.vector)
         return Reasoning(self.summarise(torch.cat([pooled, fused, question.vector], 1)), seen if trace else {})
 
-    def _node_words(self, embedded: Tensor, question: Question, batch: Batch) -> Tensor:
+    def _node_words(self, question: Question, batch: Batch) -> Tensor:
         """Each node's word in context, with its dependency label and the words that were pruned from it."""
-        context = question.words.flatten(0, 1).index_select(0, question.mask.flatten().nonzero()[:, 0])
+        embedded, context, _ = question
         folded = scatter(torch.cat([embedded, context], 1), batch.word_node, dim_size=len(batch.label))
         word = self.lin_node(torch.cat([context.index_select(0, batch.node_word), folded], 1))
         word = word + self.embed_label(batch.label)

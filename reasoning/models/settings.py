@@ -33,6 +33,8 @@ class ReasonerSettings:
     """The width of c_v and c_w."""
     relation_kinds: int = 12
     """The width of a scene graph's edges."""
+    sweeps: int = 1
+    """How many times the tree is run. Later sweeps add learned links between nodes, which help on long questions."""
 
     # CTGR
     core_features: str = "refined"
@@ -56,7 +58,7 @@ class ReasonerSettings:
             if getattr(self, name) not in allowed:
                 raise ValueError(f"{name} is {getattr(self, name)!r}, not one of {', '.join(allowed)}")
         for name, value in vars(self).items():
-            if name.endswith(("channels", "glimpses", "kinds", "factor", "words")) and value <= 0:
+            if name.endswith(("channels", "glimpses", "kinds", "sweeps", "factor", "words")) and value <= 0:
                 raise ValueError(f"{name} is {value}, and must be above 0")
         if not 0 <= self.dropout < 1:
             raise ValueError(f"dropout is {self.dropout}, and must be at least 0 and below 1")
