@@ -1,8 +1,10 @@
 """Stanford's published English model, behind the same call as the compact one."""
 
 from collections.abc import Sequence
+from pickle import UnpicklingError
 
 import stanza
+import torch
 
 from kb.errors import KbvqaError
 from reasoning.language.trees import NOUN_TAGS, Arc
@@ -23,6 +25,11 @@ class StanfordModel:
         except (OSError, ValueError) as error:
             raise KbvqaError(
                 f"Stanford's parser could not be downloaded ({error}). The compact parser needs no download."
+            ) from error
+        except UnpicklingError as error:
+            raise KbvqaError(
+                f"PyTorch {torch.__version__} will not load Stanford's parser in its safe mode, the only one that "
+                "Stanza uses. Choose the compact parser, or install an older PyTorch that reads Stanza's file format."
             ) from error
 
     def __call__(self, questions: Sequence[Sequence[str]]) -> list[list[Arc]]:

@@ -127,7 +127,7 @@ def _in_order_of_reasoning(words: Sequence[str], arcs: Sequence[Arc]) -> list[Ar
 
     Universal Dependencies hangs "behind" from "ball" in "the cube behind the ball", and "or" from its second
     alternative. Here the chain is cube, behind, ball, like cube, left, ball; "or" has both alternatives below it;
-    and what "and" joins stand side by side.
+    and what "and" joins stand side by side, below "and" itself if they would be the root.
     """
     arcs = list(arcs)
 
@@ -136,7 +136,7 @@ def _in_order_of_reasoning(words: Sequence[str], arcs: Sequence[Arc]) -> list[Ar
         for position, arc in enumerate(arcs):
             if arc.head == host and arc.label.partition(":")[0] in _OF_CLAUSE:
                 arcs[position] = arc._replace(head=marker)
-        arcs[host] = arcs[host]._replace(head=marker, label="conj" if words[marker] == "or" else "obl")
+        arcs[host] = arcs[host]._replace(head=marker, label="obl" if words[marker] in _RELATION_WORDS else "conj")
 
     for position, word in enumerate(words):
         head, label, _ = arcs[position]
@@ -146,9 +146,9 @@ def _in_order_of_reasoning(words: Sequence[str], arcs: Sequence[Arc]) -> list[Ar
         head, label, _ = arcs[position]
         if label != "cc" or head < 0 or arcs[head].label != "conj" or (first := arcs[head].head) < 0:
             continue
-        if word == "or":
+        if word == "or" or (word == "and" and arcs[first].head < 0):
             lift(position, first)
-        elif word == "and" and arcs[first].head >= 0:
+        elif word == "and":
             arcs[head] = arcs[head]._replace(head=arcs[first].head)
     return arcs
 
