@@ -7,13 +7,13 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from kb.pretrained import device, from_hub, load_model
+from kb.pretrained import device, load_model, load_tokenizer
 from reasoning.vision.backbones import to_tensor
 from reasoning.vision.images import Photo
 
 BLIP = "Salesforce/blip-vqa-base"
 MEAN, STD = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)
-LONGEST_ANSWER = 10
+LONGEST_QUESTION, LONGEST_ANSWER = 128, 10
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,9 @@ class Opinion:
 
 @functools.cache
 def _load() -> tuple[Any, Any]:
-    from transformers import AutoTokenizer, BlipForQuestionAnswering
+    from transformers import BlipForQuestionAnswering
 
-    return from_hub(AutoTokenizer.from_pretrained, BLIP), load_model(BlipForQuestionAnswering, BLIP)
+    return load_tokenizer(BLIP, LONGEST_QUESTION), load_model(BlipForQuestionAnswering, BLIP)
 
 
 class Blip:
@@ -41,7 +41,7 @@ class Blip:
         tokenizer, model = _load()
         if self._last is None or self._last[0] != photo.sha256:
             self._last = photo.sha256, model.vision_model(to_tensor(photo.pixels, 384, MEAN, STD))[0]
-        tokens = tokenizer(question, truncation=True, return_tensors="pt")["input_ids"].to(device())
+        tokens = torch.tensor([tokenizer.encode(question).ids], device=device())
         asked = model.text_encoder(input_ids=tokens, encoder_hidden_states=self._last[1])[0]
         config = model.config.text_config
         output = model.text_decoder.generate(
@@ -55,4 +55,4 @@ class Blip:
         )
         answer = output.sequences[0, 1:]
         probability = torch.cat(output.logits).float().softmax(dim=-1).gather(1, answer[:, None]).prod()
-        return Opinion(tokenizer.decode(answer, skip_special_tokens=True), float(probability))
+        return Opinion(tokenizer.decode(answer.tolist()), float(probability))

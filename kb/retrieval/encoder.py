@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from kb.console import track
-from kb.pretrained import device, from_hub, load_model
+from kb.pretrained import device, load_model, load_tokenizer
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 CHANNELS = 384
@@ -21,16 +21,9 @@ TEXTS_A_CHUNK = 20_000
 
 @functools.cache
 def _load() -> tuple[Any, Any]:
-    from huggingface_hub import hf_hub_download
-    from tokenizers import Tokenizer
     from transformers import BertModel
 
-    tokenizer = Tokenizer.from_file(from_hub(hf_hub_download, MODEL, filename="tokenizer.json"))
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(MAX_TOKENS)
-    model = load_model(BertModel, MODEL)
-    model.pooler = None
-    return tokenizer, model
+    return load_tokenizer(MODEL, MAX_TOKENS), load_model(BertModel, MODEL)
 
 
 def embed(texts: Sequence[str]) -> Tensor:

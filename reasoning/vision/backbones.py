@@ -9,10 +9,10 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from kb.errors import KbvqaError
-from kb.pretrained import device, fast_dtype, from_hub, load_model
+from kb.pretrained import device, fast_dtype, load_model, load_tokenizer
 
 SIGLIP = "google/siglip2-base-patch16-224"
-SIGLIP_CHANNELS = 768
+SIGLIP_CHANNELS, SIGLIP_TOKENS = 768, 64
 IMAGENET = {"mean": (0.485, 0.456, 0.406), "std": (0.229, 0.224, 0.225)}
 
 
@@ -43,6 +43,9 @@ class Siglip:
         from transformers import SiglipVisionModel
 
         self.model = load_model(SiglipVisionModel, SIGLIP)
+        for layer in self.model.encoder.layers:
+            # Within 0.0005 of the tanh form that SigLIP was trained with, and several times faster on a CPU.
+            layer.mlp.activation_fn = torch.nn.GELU()
 
     def patches(self, image: Image.Image) -> Tensor:
         """(1, 196, 768): one vector for each 16 x 16 patch."""
@@ -66,13 +69,13 @@ class Siglip:
 
 def siglip_text(texts: Sequence[str]) -> Tensor:
     """(texts, 768): unit vectors from SigLIP 2's text tower, which only the building of a lexicon needs."""
-    from transformers import AutoTokenizer, SiglipTextModel
+    from transformers import SiglipTextModel
 
     from kb.console import track
 
-    tokenizer, model = from_hub(AutoTokenizer.from_pretrained, SIGLIP), load_model(SiglipTextModel, SIGLIP)
-    tokens = tokenizer(list(texts), padding="max_length", max_length=64, truncation=True, return_tensors="pt")
-    chunks = tokens["input_ids"].to(device()).split(32)
+    tokenizer, model = load_tokenizer(SIGLIP, SIGLIP_TOKENS), load_model(SiglipTextModel, SIGLIP)
+    tokenizer.enable_padding(length=SIGLIP_TOKENS)  # SigLIP reads the last position, so it needs all its padding.
+    chunks = torch.tensor([text.ids for text in tokenizer.encode_batch(list(texts))], device=device()).split(32)
     vectors = [model(chunk).pooler_output.float().cpu() for chunk in track(chunks, "Embedding names")]
     return normalize(torch.cat(vectors), dim=-1)
 

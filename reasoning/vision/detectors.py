@@ -1,10 +1,12 @@
 """Object detectors, which give a scene graph its boxes."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import torch
 from PIL import Image
-from torch import Tensor
+from torch import Tensor, nn
+from torch.nn.utils.fusion import fuse_conv_bn_weights
 
 from kb.errors import KbvqaError
 from kb.pretrained import device, load_model
@@ -37,7 +39,9 @@ class Detr:
     def __init__(self) -> None:
         from transformers import DetrForObjectDetection
 
-        self.model = load_model(DetrForObjectDetection, "facebook/detr-resnet-50").to(memory_format=torch.channels_last)
+        self.model = load_model(DetrForObjectDetection, "facebook/detr-resnet-50")
+        _fold_batch_norms(self.model)
+        self.model.to(memory_format=torch.channels_last)
 
     def __call__(self, image: Image.Image) -> Detections:
         from torchvision.ops import box_convert, nms
@@ -48,6 +52,17 @@ class Detr:
         keep = nms(box, score, iou_threshold=0.7)
         keep = keep[score[keep] > 0.5][:11]
         return Detections(box[keep], score[keep], category[keep])
+
+
+def _fold_batch_norms(model: nn.Module) -> None:
+    """Make each frozen batch normalisation part of the convolution before it."""
+    for parent in list(model.modules()):
+        for (_, conv), (name, norm) in pairwise(list(parent.named_children())):
+            if isinstance(conv, nn.Conv2d) and hasattr(norm, "running_var"):
+                statistics = norm.running_mean.float(), norm.running_var.float(), 1e-5
+                weight, bias = fuse_conv_bn_weights(conv.weight, None, *statistics, norm.weight, norm.bias)
+                conv.weight, conv.bias = weight, bias
+                setattr(parent, name, nn.Identity())
 
 
 class MaskRcnn:
