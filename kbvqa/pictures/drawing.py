@@ -1,0 +1,60 @@
+"""Whole pictures, put together from their panels."""
+
+import io
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from kbvqa.answers import Answer
+from kbvqa.pictures import boxes, tree
+from kbvqa.pictures.canvas import MARGIN, Canvas
+from kbvqa.pictures.verdict import draw_verdict
+from kbvqa.scenes import Scene
+from reasoning.answering import Trace
+from reasoning.vision.images import Photo
+
+
+@dataclass(frozen=True)
+class Drawing:
+    figure: Figure = field(repr=False)
+
+    def save(self, path: str | Path) -> None:
+        """Write the format that the name ends in, such as .png, .svg or .pdf."""
+        self.figure.savefig(path, dpi="figure")
+
+    def png(self) -> bytes:
+        file = io.BytesIO()
+        self.figure.savefig(file, format="png", dpi="figure", pil_kwargs={"compress_level": 2})
+        return file.getvalue()
+
+    def _repr_png_(self) -> bytes:
+        return self.png()
+
+
+@dataclass(frozen=True)
+class Explanation(Drawing):
+    """An answer, and the picture of how it was reached."""
+
+    answer: Answer
+
+
+def draw_explanation(photo: Photo, answer: Answer, trace: Trace) -> Explanation:
+    canvas = Canvas(tree.width_for(trace.case.tree)) if trace.kind == "qgtskb" else Canvas()
+    canvas.heading(f"Question, as {trace.kind.upper()} read it")
+    canvas.y = canvas.paragraph(MARGIN, canvas.y, answer.question, canvas.inner, size=19, bold=True, most_lines=3)
+    if trace.kind == "qgtskb":
+        tree.draw_tree(canvas, photo.pixels, trace, answer)
+    elif trace.kind == "ctgr":
+        boxes.draw_words(canvas, trace)
+        boxes.draw_kept(canvas, photo.pixels, trace, answer)
+    draw_verdict(canvas, answer)
+    return Explanation(canvas.finish(), answer)
+
+
+def draw_scene(scene: Scene) -> Drawing:
+    canvas = Canvas()
+    found = [boxes.Box(own.name, own.box, own.score) for own in scene.objects]
+    triples = [boxes.Line(own.subject, own.predicate, own.target, own.score, own.objects) for own in scene.triples]
+    boxes.draw_graph(canvas, scene.photo.pixels, found, triples, ("Objects and their scores", "Best triples"))
+    return Drawing(canvas.finish())
