@@ -15,7 +15,7 @@ from torch import Tensor
 from kb.errors import KbvqaError
 from kb.retrieval import encoder
 from kb.retrieval.index import View
-from kb.retrieval.search import END_FEATURES, FACT_FEATURES
+from kb.retrieval.ranking import END_FEATURES, FACT_FEATURES
 from reasoning.inputs.batching import Batcher
 from reasoning.inputs.encoding import Encoder
 from reasoning.inputs.strings import Embed, Glove, StringTable
@@ -67,7 +67,8 @@ class Model:
             network = _network(settings, weights["head.words"].float())
             network.load_state_dict(weights)
             glove = None if settings.words == "minilm" else Glove.load(folder / GLOVE)
-            parts = Vocabulary(config["answers"]), network.eval(), glove, config["calibration"], config["training"]
+            vocabulary = Vocabulary(config["answers"], config["wordings"])
+            parts = vocabulary, network.eval(), glove, config["calibration"], config["training"]
         except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
             raise KbvqaError(f"The run in {folder} is damaged: {str(error).splitlines()[0]}") from error
         return cls(settings, *parts, str(name), hashlib.sha256(content).hexdigest())
@@ -80,6 +81,7 @@ class Model:
             "calibration": self.calibration,
             "training": self.training,
             "answers": self.vocabulary.answers,
+            "wordings": self.vocabulary.wordings,
         }
         weights = {name: value.cpu().half().contiguous() for name, value in self.network.state_dict().items()}
         folder.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,6 @@
 """Build the lexicon of visible names that ships in reasoning/weights.
 
-python scripts/build_lexicon.py --store STORE --data KIND:DIR [--data ...]
+python -m scripts.build_lexicon --store STORE --data KIND:DIR [--data ...]
 """
 
 from collections import Counter
@@ -34,7 +34,7 @@ PHYSICAL_ENDS = {
 
 
 def command(data: Annotated[list[str], typer.Option(help="KIND:DIR")], store: StoreOption = None) -> None:
-    """Embed, with SigLIP 2, the starter's things, the store's best-connected ones and the commonest training answers."""
+    """Embed, with SigLIP 2, the starter's things, the store's best-connected ones and those that training asks about."""
     with open_store(store) as opened:
         facts = opened.snapshot().facts
     ends = pl.concat(facts.filter(pl.col("relation").is_in(kinds))[end] for end, kinds in PHYSICAL_ENDS.items())
@@ -44,6 +44,8 @@ def command(data: Annotated[list[str], typer.Option(help="KIND:DIR")], store: St
     questions = [question for source in data for question in open_dataset(source).questions("train")]
     answers = Counter(answer for question in questions for answer in set(map(normalise_answer, question.answers)))
     common = [answer for answer, _ in answers.most_common(ANSWERS) if answer]
+    asked_about = Counter(end for question in questions if question.fact for end in question.fact[::2])
+    common += [end for end, count in asked_about.items() if count >= 3 and end.count(" ") < 2]
     everyday = pl.read_csv(STARTER, separator="\t", comment_prefix="#", quote_char=None)["subject"]
     names = list(dict.fromkeys([*PROMPTS.values(), *coco_categories()[1:], *everyday, *concepts, *common]))
     names.remove("N/A")

@@ -17,32 +17,38 @@ FUNCTION_WORDS = frozenset(
     with would you your""".split()  # noqa: SIM905
 )
 
-# "... shown in this picture" points at the image and describes nothing in the graph.
+# "... shown in this picture" and "this place" point at the image and describe nothing in the graph.
 _POINTING = re.compile(
-    r"\b(?:(?:shown|seen|pictured|depicted|presented?|visible|appearing) )?(?:in|on|of|from) (?:this|the|that) "
-    r"(?:image|picture|photo|photograph|scene)\b|\b(?:shown|seen|pictured|depicted)\b|^tell me(?: the name of)?"
+    r"\b(?:(?:in|on|at) the )?(?:left|right|middle|cent(?:er|re)|top|bottom|front|back)(?: hand)?(?: side| part)?"
+    r"(?= (?:of|in) th(?:is|e) (?:image|picture|photo))"
+    r"|\b(?:(?:presented?|visible|appearing|described) )?(?:in|on|of|from) (?:this|the|that) "
+    r"(?:image|picture|photo|photograph|scene)\b"
+    r"|\b(?:this|the) place\b|\b(?:shown|seen|pictured|depicted)\b|^tell me(?: the name of)?"
 )
 
-# How questions ask for a relation, beyond its own wording.
-_KIND = r"kind|type|sort|categor\w+|belong\w*|class|family|is an?|considered"
-_PART = r"parts?|has|have|having|with|contains?"
+# How questions ask for a relation, beyond its own wording: plainly, and perhaps.
+_KIND = r"categor\w+|belong\w*|class|family|order of|is an?|kind of|type of", r"kind|type|sort|considered|what is"
+_PART = r"parts?|has|have|having|contains?", r"with|made"
 _CUES = {
-    "AtLocation": r"where|found|find|place|located?|location|lives?|kept|stored",
-    "CapableOf": r"can|could|might|capable|able|ability|do|does",
-    "CreatedBy": r"created?|made|makes?",
-    "Desires": r"wants?|likes?|desires?|loves?|enjoys?",
+    "AtLocation": (r"where|found|find|located?|encounter", r"place|location|lives?|kept|stored"),
+    "CapableOf": (r"capable|able|ability|(?:can|could|might) (?!be|you|we|i\b)\w+", r"can|could|might|do|does"),
+    "CreatedBy": (r"created?", r"made|makes?"),
+    "Desires": (r"wants?|likes|desires?|loves?|enjoys?", r"like"),
     "HasA": _PART,
-    "HasProperty": r"property|properties|characteristic|feature|how|colou?r|is \w+$",
+    "HasProperty": (r"property|properties|characteristic|feature|describe|is \w+$", r"how|colou?r|is|are"),
     "InCategory": _KIND,
     "IsA": _KIND,
-    "MadeOf": r"made|material|substance|consists?",
+    "MadeOf": (r"made|material|substance", r"consists?|makes?"),
     "PartOf": _PART,
-    "ReceivesAction": r"be \w+(?:ed|en)",
-    "RelatedTo": r"related?|associated|relation",
-    "UsedFor": r"used?|uses|for|purpose|function|useful",
+    "ReceivesAction": (r"be (?!used)\w+(?:ed|en)", r"(?:is|are) \w+(?:ed|en)"),
+    "RelatedTo": (r"related?|associated|relation", r"related?"),
+    "UsedFor": (r"used?|uses|purpose|function|useful|for$", r"for|do"),
 }
+PERHAPS = 0.4
 
-FRAME_STEMS = frozenset({"use", "found", "find", "relat", "belong", "categori", "capabl", "properti", "like", "kind"})
+FRAME_STEMS = frozenset(
+    {"use", "found", "find", "relat", "belong", "categori", "capabl", "properti", "like", "kind", "type", "part"}
+)
 """Stems that mostly name the relation that is asked for, and so say little about a concept."""
 
 
@@ -61,10 +67,17 @@ def relation_stems(relation: str) -> frozenset[str]:
     return frozenset() if relation in _CUES else frozenset(stems(describing_words(relation_words(relation))))
 
 
-def asks_for(relation: str, question: str, question_stems: frozenset[str]) -> bool:
-    """Whether a lower-case question is worded as if it were about this relation."""
+def content_words(text: str) -> list[str]:
+    """The describing words, less those that only frame the question."""
+    words = describing_words(text)
+    return [word for word, stem in zip(words, stems(words), strict=True) if stem not in FRAME_STEMS]
+
+
+def asks_for(relation: str, question: str, question_stems: frozenset[str]) -> float:
+    """From 0 to 1, how much a lower-case question is worded as if it were about this relation."""
     if relation in _CUES:
-        return re.search(rf"\b(?:{_CUES[relation]})\b", question) is not None
+        plainly, perhaps = (re.search(rf"\b(?:{cue})\b", question) is not None for cue in _CUES[relation])
+        return max(plainly, PERHAPS * perhaps)
     if is_comparative(relation):
         return " than " in question
     return bool(relation_stems(relation)) and relation_stems(relation) <= question_stems

@@ -8,7 +8,7 @@ import numpy as np
 from torch import Tensor
 
 from kb.retrieval.encoder import embed
-from kb.retrieval.keywords import WORD, describing_words, stems
+from kb.retrieval.keywords import WORD, content_words, describing_words, stems
 
 MAX_PHRASES = 4
 LONGEST_ALIAS = 5
@@ -35,7 +35,7 @@ class Query:
     """In lower case, without punctuation."""
     stems: tuple[str, ...]
     vectors: Tensor
-    """(1 + phrases, 384): of the question's describing words together, then of each phrase."""
+    """(1 + phrases, 384): of the question's content words together, then of each phrase."""
     sentence: np.ndarray
     """(384,): of the whole question."""
 
@@ -43,7 +43,7 @@ class Query:
     def of(questions: Sequence[str], phrases: Sequence[Sequence[str]]) -> "list[Query]":
         """Queries for questions, each with its noun phrases, embedded in one go."""
         texts = [
-            [question, " ".join(describing_words(question)) or question, *_distinct_phrases(nouns)]
+            [question, " ".join(content_words(question)) or question, *_distinct_phrases(nouns)]
             for question, nouns in zip(questions, phrases, strict=True)
         ]
         row_of = {text: row for row, text in enumerate(dict.fromkeys(text for group in texts for text in group))}
@@ -70,7 +70,7 @@ class Query:
 
 
 def _distinct_phrases(phrases: Sequence[str]) -> list[str]:
-    described = (" ".join(describing_words(phrase)) for phrase in phrases)
-    return [phrase for phrase in dict.fromkeys(described) if phrase not in ("", "image", "picture", "photo")][
+    described = (" ".join(content_words(phrase)) for phrase in phrases)
+    return [phrase for phrase in dict.fromkeys(described) if phrase not in ("", "image", "picture", "photo", "place")][
         :MAX_PHRASES
     ]

@@ -14,9 +14,10 @@ from kb.facts import Fact
 from kb.retrieval.building import rarity_of
 from kb.retrieval.keywords import FRAME_STEMS, asks_for, relation_stems
 from kb.retrieval.query import Query, Sight
+from kb.retrieval.ranking import END_FEATURES, KNOWN, MATCHED, PHRASE, REGION, SHARE, SIMILARITY, WHOLE, WORDS, score
 from kb.retrieval.segment import Segment, find, gather
 
-VERSION = 1
+VERSION = 2
 """Part of the key of cached results: raise it when a change here alters them."""
 
 CONCEPTS_A_STEM = 1500
@@ -24,24 +25,12 @@ KEYWORD_CONCEPTS = 150
 NEAR_VECTORS = 1500
 NEAR_CONCEPTS = 60
 FACTS_A_LINKED_CONCEPT = 40
-NAMED_CONCEPTS, FACTS_A_NAMED_CONCEPT = 8, 200
-SEEN_CONCEPTS, FACTS_A_SEEN_CONCEPT = 16, 200
+NAMED_CONCEPTS, FACTS_A_NAMED_CONCEPT = 8, 100
+SEEN_CONCEPTS, FACTS_A_SEEN_CONCEPT = 16, 100
+FACTS_SKIMMED = 2500
+"""Of a named or seen concept's facts, so many are skimmed for a visible other end or the relation that is asked for."""
+BRIDGES, ASKED_FACTS = 150, 350
 FRAME_WEIGHT = 0.3
-
-END_FEATURES = (
-    "similarity",
-    "phrase similarity",
-    "share matched",
-    "share of question",
-    "words",
-    "whole",
-    "region",
-    "known",
-)
-"""Of each end of a fact: its similarity to the question and to the closest phrase; the share of its keywords that the
-question has, and of the question's that it has; its length; how visible it is, and whether that was scored directly."""
-FACT_FEATURES = ("asked for", "relation matched", "share of question")
-SIMILARITY, PHRASE, MATCHED, SHARE, WORDS, WHOLE, REGION, KNOWN = range(len(END_FEATURES))
 
 
 @dataclass(frozen=True)
@@ -79,6 +68,7 @@ class Search:
         self.rarity = rarity_of(statistics, rows)
         importance = self.rarity * np.array([FRAME_WEIGHT if stem in FRAME_STEMS else 1 for stem in query.stems], "f4")
         self.share = importance / max(importance.sum(), 1e-6)
+        self.content = np.tanh(sum(importance[[stem not in FRAME_STEMS for stem in query.stems]]) / 8)
         self.aliases = self._aliases()
 
     def candidates(self) -> np.ndarray:
@@ -88,34 +78,48 @@ class Search:
         def facts_of(concepts: np.ndarray, most: int) -> np.ndarray:
             return gather(segment.concept_facts, segment.concept_facts_ptr, concepts, most)
 
-        keyword = self._keyword_concepts()
-        linked = np.concatenate([keyword, self._near_concepts()])
+        keyword, near = self._keyword_concepts(), self._near_concepts()
+        linked = np.concatenate([keyword, near])
         named = np.concatenate([keyword[:NAMED_CONCEPTS], np.array(list(self.aliases), keyword.dtype)])
         found = [facts_of(linked, FACTS_A_LINKED_CONCEPT), facts_of(named, FACTS_A_NAMED_CONCEPT)]
         if self.sight is not None:
-            concept, _ = segment.positions(self.sight.names)
-            seen = concept[_best(np.where(concept >= 0, self.sight.scores.sum(axis=1), -np.inf), SEEN_CONCEPTS)]
-            found.append(facts_of(seen[seen >= 0], FACTS_A_SEEN_CONCEPT))
+            concept, place = segment.positions(self.sight.names)
+            visible = np.append(self.sight.scores.sum(axis=1), 0)  # The last is for the place -1.
+            seen = concept[_best(np.where(concept >= 0, visible[:-1], -np.inf), SEEN_CONCEPTS)]
+            seen = seen[seen >= 0]
+            found.append(facts_of(seen, FACTS_A_SEEN_CONCEPT))
+
+            named = _distinct(np.concatenate([named, near[:NAMED_CONCEPTS]]))
+            skimmed = facts_of(named, FACTS_SKIMMED)
+            counts = (segment.concept_facts_ptr[named + 1] - segment.concept_facts_ptr[named]).clip(max=FACTS_SKIMMED)
+            other_end = segment.ends[skimmed].sum(axis=1) - named.repeat(counts)
+            found.append(skimmed[_best(visible[place[other_end]], BRIDGES)])
+
+            skimmed = facts_of(seen, FACTS_SKIMMED)
+            found.append(skimmed[self._relations(skimmed)[0] == 1][:ASKED_FACTS])
         return _distinct(np.concatenate(found))
 
     def hits(self, rows: np.ndarray, limit: int) -> Hits:
         """The best of the given facts."""
-        segment = self.segment
-        concepts, position = np.unique(segment.ends[rows], return_inverse=True)
+        concepts, position = np.unique(self.segment.ends[rows], return_inverse=True)
         features, matched = self._describe(concepts)
-        relations, kind = np.unique(segment.relation[rows], return_inverse=True)
-        names = segment.relations["name"].gather(relations).to_list()
-        asked = np.array([asks_for(name, self.query.text, frozenset(self.query.stems)) for name in names], "f4")
-        worded = np.array([[stem in relation_stems(name) for stem in self.query.stems] for name in names], bool)
-        worded = worded.reshape(len(names), len(self.stems))
+        asked, worded = self._relations(rows)
+        ends = position.reshape(-1, 2)
+        together = (matched[ends[:, 0]] | matched[ends[:, 1]] | worded) @ self.share
+        fact_features = np.stack([asked, worded @ self.share, together, np.full_like(asked, self.content)], axis=1)
+        scores = score(features, ends, fact_features, self.content, self.sight is not None)
+        best = _best(scores, limit)
+        return Hits(self._facts(rows[best]), scores[best], features[ends[best]], fact_features[best])
 
-        subject, target = position.reshape(-1, 2).T
-        together = (matched[subject] | matched[target] | worded[kind]) @ self.share
-        fact_features = np.stack([asked[kind], (worded @ self.share)[kind], together], axis=1)
-        score = _score(features, subject, target, fact_features, self.sight is not None)
-        best = _best(score, limit)
-        end_features = np.stack([features[subject[best]], features[target[best]]], axis=1)
-        return Hits(self._facts(rows[best]), score[best], end_features, fact_features[best])
+    def _relations(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """How much each fact's relation is asked for, and (facts, question's stems): which stems its wording has."""
+        relation, stems = self.segment.relation[rows], self.query.stems
+        present = np.bincount(relation, minlength=1) > 0
+        names = self.segment.relations["name"].gather(np.flatnonzero(present)).to_list()
+        asked = np.array([asks_for(name, self.query.text, frozenset(stems)) for name in names], "f4")
+        worded = np.array([[stem in relation_stems(name) for stem in stems] for name in names], bool)
+        kind = (present.cumsum() - 1)[relation]
+        return asked[kind], worded.reshape(len(names), len(stems))[kind]
 
     def _aliases(self) -> dict[int, np.ndarray]:
         """The concepts that the question calls by another name, each with the stems that the name accounts for."""
@@ -186,20 +190,6 @@ class Search:
         relations = segment.relations["name"].gather(segment.relation[rows]).to_list()
         ids, weights, sources = (column.gather(rows).to_list() for column in segment.facts)
         return list(map(Fact, ids, names[::2], relations, names[1::2], weights, map(tuple, sources)))
-
-
-def _score(
-    features: np.ndarray, subject: np.ndarray, target: np.ndarray, joint: np.ndarray, seeing: bool
-) -> np.ndarray:
-    """A fact scores well when the question describes one end and the image shows the other."""
-    described = 2.5 * features[:, SIMILARITY] + 0.5 * features[:, MATCHED] * (features[:, SHARE] > 0.1)
-    if seeing:
-        visible = (features[:, WHOLE] + features[:, REGION]).clip(0, 8) / 2 * (0.3 + 0.2 * features[:, KNOWN])
-        other = visible + 0.8 * features[:, PHRASE]
-    else:
-        other = 0.5 * described
-    ends = np.maximum(described[subject] + other[target], described[target] + other[subject])
-    return ends + 0.5 * joint[:, 0] + 1.5 * joint[:, 2]
 
 
 def _best(score: np.ndarray, count: int) -> np.ndarray:

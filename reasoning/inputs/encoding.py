@@ -9,7 +9,7 @@ import numpy as np
 from kb.facts import Fact, is_comparative, relation_words
 from kb.retrieval import Query
 from kb.retrieval.encoder import embed
-from kb.retrieval.search import END_FEATURES, FACT_FEATURES, REGION, WHOLE
+from kb.retrieval.ranking import END_FEATURES, FACT_FEATURES, REGION, WHOLE
 from reasoning.data.scenes import SceneGraph
 from reasoning.inputs.cases import FACTS, Case
 from reasoning.inputs.strings import StringTable
@@ -96,7 +96,7 @@ class Encoder:
                 "fact_id": fact_id,
                 "end_features": ends,
                 "fact_features": case.hits.fact_features[:FACTS],
-                "end_slot": np.array([(slots.offer(fact.subject), slots.offer(fact.target)) for fact in facts]),
+                "end_slot": np.array([list(map(slots.offer_concept, (fact.subject, fact.target))) for fact in facts]),
             }
         return Item(graph, pool, _targets(case, facts, slots) if teach else {}), slots
 
@@ -147,15 +147,20 @@ class Encoder:
 
 
 def _targets(case: Case, facts: list[Fact], slots: Slots) -> Arrays:
-    question = case.question
-    counts = Counter(map(slots.find, question.answers)).most_common(MOST_ANSWERS)
+    question, answers, end = case.question, list(map(slots.find, case.question.answers)), -1
     triples = [(fact.subject, fact.relation, fact.target) for fact in facts]
-    end = -1
-    if question.fact in triples:
-        end = 2 * triples.index(question.fact) + answering_end(question.fact, question.answers[0])
+    if question.fact:
+        side = answering_end(question.fact, question.answers[0])
+        name = question.fact[2 * side]
+        if question.fact in triples:
+            end = 2 * triples.index(question.fact) + side
+        if question.tags.get("drill") or spellings(name)[1] == spellings(question.answers[0])[1]:
+            # "Drums" is the fact's "drum". Taught as another answer, it would compete with the fact.
+            answers = [slots.offer_concept(name)] if end >= 0 else [slots.find(name)]
+    counts = Counter(answers).most_common(MOST_ANSWERS)
     return {
         "slot": np.array([slot for slot, _ in counts]),
-        "share": np.array([count / len(question.answers) for _, count in counts], np.float32),
+        "share": np.array([count / len(answers) for _, count in counts], np.float32),
         "end": np.array(end),
     }
 

@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from reasoning.data import answer_key, normalise_answer
 from reasoning.models.head import UNKNOWN
@@ -16,20 +16,24 @@ def spellings(answer: str) -> tuple[str, str]:
 
 
 class Vocabulary:
-    """The answers that the classifier knows, commonest first after the empty `UNKNOWN`."""
+    """The answers that the classifier knows, commonest first after the empty `UNKNOWN`.
 
-    def __init__(self, answers: Sequence[str] = ("",)) -> None:
-        self.answers = list(answers)
+    `wordings` has what people say for a concept whose own name they avoid, such as "cow" for "cattle".
+    """
+
+    def __init__(self, answers: Sequence[str] = ("",), wordings: Mapping[str, str] | None = None) -> None:
+        self.answers, self.wordings = list(answers), dict(wordings or {})
         self._exact = {answer: slot for slot, answer in enumerate(answers)}
         self._by_stem = {spellings(answer)[1]: slot for slot, answer in reversed(list(enumerate(answers)))}
 
     def __len__(self) -> int:
         return len(self.answers)
 
-    def extended(self, counts: Counter[str], size: int) -> "Vocabulary":
+    def extended(self, counts: Counter[str], size: int, wordings: Mapping[str, str]) -> "Vocabulary":
         """With those of the `size` commonest answers that it lacks. Its own keep their slots."""
         ranked = sorted(counts, key=lambda answer: (-counts[answer], answer))[:size]
-        return Vocabulary([*self.answers, *(answer for answer in ranked if answer not in self._exact)])
+        new = (answer for answer in ranked if answer not in self._exact)
+        return Vocabulary([*self.answers, *new], {**self.wordings, **wordings})
 
     def slot(self, answer: str) -> int:
         plain, stem = spellings(answer)
@@ -65,6 +69,11 @@ class Slots:
         if slot and not (exactly and spellings(self[slot])[0] != spellings(answer)[0]):
             return slot
         return self._add(answer)
+
+    def offer_concept(self, name: str) -> int:
+        """The slot of a fact's end, as people word it, unless a choice has the concept's own name."""
+        wording = self._vocabulary.wordings.get(name, name)
+        return (self.closed and self.find(name)) or self.offer(wording)
 
     def _add(self, answer: str) -> int:
         slot, (plain, stem) = len(self), spellings(answer)

@@ -21,6 +21,7 @@ from reasoning.processes import share
 from reasoning.settings import Settings
 from reasoning.training.practice import drills, imagine
 from reasoning.training.spool import Spool
+from reasoning.training.wordings import usual_wordings
 
 
 class Material:
@@ -31,6 +32,7 @@ class Material:
         self.maker = CaseMaker(settings, settings.annotated, keep=True)
         self.answers = Counter[str]()
         self.skipped = 0
+        with_facts = []
         shares, core_words, count = set(), 0, 0
         for dataset in datasets.values():
             for question in self._questions(dataset):
@@ -38,6 +40,8 @@ class Material:
                     self.answers.update({spellings(answer)[0] for answer in question.answers})
                 if question.scene if settings.annotated else question.image:
                     shares.add(image_share(question))
+                if question.fact:
+                    with_facts.append(replace(question, scene=None))
                 core_words += sum(word not in STOP_WORDS for word in question.text.lower().split())
                 count += 1
         if not count:
@@ -47,6 +51,8 @@ class Material:
         # However small the data, hold out one image and keep one to learn from.
         first, *others = sorted(shares) or [0.0]
         self.held_out = min(max(settings.held_out, first + 1e-12), others[-1]) if others and settings.held_out else 0.0
+        self.with_facts = [question for question in with_facts if image_share(question) >= self.held_out]
+        self.wordings = usual_wordings(self.with_facts)
 
     def warm(self, view: View | None, rank: int, size: int) -> None:
         """Put one process's share of the image features, trees and facts in the caches."""
@@ -59,7 +65,6 @@ class Material:
         """The questions to learn from, and the held-out ones. `facts` are the store's, to write drills from."""
         learning, held_out = Spool(self.maker.features), Spool(self.maker.features)
         photos: dict[str, None] = {}
-        with_facts: list[Question] = []
 
         def add(pairs: Iterable[tuple[Question, Picture | None]], description: str) -> int:
             added = 0
@@ -72,21 +77,15 @@ class Material:
                 added += len(chunk)
             return added
 
-        def noting_facts(questions: Iterator[Question]) -> Iterator[Question]:
-            for question in questions:
-                if question.fact and image_share(question) >= self.held_out:
-                    with_facts.append(replace(question, scene=None))
-                yield question
-
         for name, dataset in self.datasets.items():
             self.maker.skipped.clear()
-            added = add(self.maker.pictures(noting_facts(self._questions(dataset))), name)
+            added = add(self.maker.pictures(self._questions(dataset)), name)
             report_skipped(self.maker.skipped, added, name)
             self.skipped += self.maker.skipped.total()
         if view and photos and self.settings.open_pool:
             random = np.random.default_rng(self.settings.seed)
             written: Sequence[Question] = [] if facts is None else list(drills(facts, self.settings.drills, random))
-            for questions in [with_facts] * self.settings.imagined + [written]:
+            for questions in [self.with_facts] * self.settings.imagined + [written]:
                 add(imagine(questions, list(photos), self.maker.features, random), "Imagining")
         if not len(learning):
             raise KbvqaError("No training question is left once some images are held out. Try --set held_out=0.")

@@ -8,8 +8,6 @@ from reasoning.settings import Settings
 
 FIRST_SHARE, ALL_BY = 0.12, 2 / 3
 """A curriculum starts with this share of the questions, the shortest, and has widened to all by that part of the run."""
-WINDOW = 8
-"""Questions are sorted by length within this many batches, which saves padding."""
 
 
 def epoch_batches(lengths: np.ndarray, settings: Settings, epoch: int) -> Iterator[np.ndarray]:
@@ -19,8 +17,5 @@ def epoch_batches(lengths: np.ndarray, settings: Settings, epoch: int) -> Iterat
         progress = (epoch + np.arange(count) / count) / settings.epochs
         share = (FIRST_SHARE + (1 - FIRST_SHARE) * progress / ALL_BY).clip(max=1)
         rows = np.argsort(lengths, kind="stable")[(rows * share).astype(int)]
-    for start in range(0, count, WINDOW * size):
-        window = rows[start : start + WINDOW * size]
-        window = window[np.argsort(lengths[window], kind="stable")]
-        for first in random.permutation(range(0, len(window), size)):
-            yield window[first : first + size]
+    for start in range(0, count, size):
+        yield rows[start : start + size]

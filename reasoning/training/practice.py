@@ -67,7 +67,9 @@ def drills(facts: pl.DataFrame, count: int, random: np.random.Generator) -> Iter
         noun = kind_of[subject] if subject in kind_of and random.random() < 0.7 else random.choice(NOUNS)
         text = template.format(target, target.split()[0], noun=noun)
         answer, fact = target if rest else subject, (subject, relation, target)
-        yield Question(f"drill {number}", text, None, "", (answer,), fact=fact, tags={"visible": subject})
+        yield Question(
+            f"drill {number}", text, None, "", (answer,), fact=fact, tags={"drill": True, "visible": subject}
+        )
 
 
 def imagine(

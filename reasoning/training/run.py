@@ -70,7 +70,9 @@ def train(
         chosen = chosen.changed({"mean_core_words": round(material.mean_core_words, 1)})
 
     torch.manual_seed(chosen.seed)
-    vocabulary = (parent.vocabulary if parent else Vocabulary()).extended(material.answers, chosen.answers)
+    vocabulary = (parent.vocabulary if parent else Vocabulary()).extended(
+        material.answers, chosen.answers, material.wordings
+    )
     glove = parent.glove if parent else None if chosen.words == "minilm" else Glove.read(Path(chosen.words))
     learning = Model.untrained(chosen, vocabulary, glove)
     if parent:

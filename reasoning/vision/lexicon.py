@@ -11,6 +11,7 @@ from safetensors import safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
+from kb.pretrained import fast_dtype
 from kb.retrieval import Sight
 
 PATH = Path(__file__).parent.parent / "weights" / "lexicon.safetensors"
@@ -29,6 +30,7 @@ class Lexicon:
             self.from_text = file.get_tensor("from_text").float() / SPREAD
             self.usual_whole, self.usual_region = file.get_tensor("usual_look")
             self.usual_best_region = file.get_tensor("usual_best_region") / SPREAD
+        self._fast_vectors = self.vectors.to(fast_dtype())
         self.rows = {name: row for row, name in enumerate(self.names)}
 
     @functools.cached_property
@@ -38,9 +40,9 @@ class Lexicon:
     def sight(self, look: Tensor) -> Sight:
         """How visible every concept is, from the (1 + regions, 768) SigLIP vectors of an image and its regions."""
         whole = look[0] - self.usual_whole
-        scores = torch.cat([whole[None], look[1:] - self.usual_region]) @ self.vectors.T
-        best_region = scores[1:].amax(dim=0) - self.usual_best_region
-        return Sight(self.names, torch.stack([scores[0], best_region], dim=1).numpy(), self.from_text @ whole)
+        scores = self._fast_vectors @ torch.cat([whole[None], look[1:] - self.usual_region]).T.to(self._fast_vectors)
+        best_region = scores[:, 1:].float().amax(dim=1) - self.usual_best_region
+        return Sight(self.names, torch.stack([scores[:, 0], best_region], dim=1).numpy(), self.from_text @ whole)
 
     def visual(self, names: Sequence[str], embeddings: Tensor) -> Tensor:
         """(names, 768): vectors whose product with a centred look is visibility, given the names' MiniLM embeddings."""
