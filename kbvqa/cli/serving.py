@@ -17,12 +17,13 @@ def serve(
     as_json: JsonOption = False,
 ) -> None:
     """Serve the web page and its HTTP API."""
-    from kbvqa.web.server import Server
+    from kbvqa.web import server
 
-    with Server(host, port, store, model, os.environ.get("KBVQA_TOKEN", "").strip()) as server:
+    def announce(url: str) -> None:
         if as_json:
-            print_json({"url": server.url})
+            print_json({"url": url})
         else:
-            say(f"Serving on {server.url} (Ctrl+C stops it)")
+            say(f"Serving on {url} (Ctrl+C stops it)")
         out.file.flush()
-        server.run()
+
+    server.serve(host, port, store, model, os.environ.get("KBVQA_TOKEN", "").strip(), announce)

@@ -82,7 +82,9 @@ def draw_kept(canvas: Canvas, image: Image.Image, trace: Trace, answer: Answer) 
     lines = [line for line in lines if line.score > 0]
     title = f"The best {MOST_TRIPLES} of the {len(lines)} triples kept" if lines[MOST_TRIPLES:] else "Triples kept"
     draw_graph(canvas, image, boxes, lines[:MOST_TRIPLES], ("Boxes and their share of attention", title))
-    legend = "Green triples are facts from the store. The others were seen in the image, in the box of their colour."
+    legend = (
+        "Green triples are facts, bold if they support the answer. The others were seen in the box of their colour."
+    )
     canvas.y = canvas.paragraph(MARGIN, canvas.y + 0.1, legend, canvas.inner, 8.5, MUTED)
 
 

@@ -14,7 +14,7 @@ INK, MUTED, RULE, PANEL, WHITE = "#1c2330", "#626c7d", "#d9dee6", "#f4f6f9", "#f
 SEEN, KNOWN, KNOWN_TINT, WARNING = "#d9640d", "#0f766e", "#e3f4f1", "#9a5b00"
 """Orange is for what the model saw or attended to, and green for what it knew."""
 
-_FONTS = {bold: findfont(FontProperties("DejaVu Sans", weight=700 if bold else 400)) for bold in (False, True)}
+_FONTS = {bold: findfont(FontProperties(family="DejaVu Sans", weight=700 if bold else 400)) for bold in (False, True)}
 
 Point = tuple[float, float]
 
@@ -63,7 +63,8 @@ class Canvas:
 
     def __init__(self, width: float = WIDTH) -> None:
         self.width, self.inner, self.y = width, width - 2 * MARGIN, 0.1
-        self._figure = Figure(dpi=DPI, facecolor=WHITE, layout="none")
+        self._figure = Figure(dpi=DPI, facecolor=WHITE)
+        self._figure.set_layout_engine("none")
         self._axes = self._figure.add_axes((0, 0, 1, 1))
         self._axes.set_axis_off()
         self._layers = iter(range(1, 1 << 30))

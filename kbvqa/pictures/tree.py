@@ -4,9 +4,10 @@ import math
 from statistics import fmean
 
 import numpy as np
+from matplotlib import colormaps
 from PIL import Image
 
-from kb.facts import Fact, relation_words
+from kb.facts import relation_words
 from kbvqa.answers import Answer
 from kbvqa.pictures.canvas import (
     DPI,
@@ -17,6 +18,7 @@ from kbvqa.pictures.canvas import (
     PANEL,
     RULE,
     SEEN,
+    WHITE,
     WIDTH,
     Canvas,
     fitted,
@@ -29,7 +31,7 @@ from reasoning.answering import Trace
 from reasoning.language.trees import Tree
 
 MOST_NODES, MOST_LEVELS, FACTS_A_NODE = 12, 7, 2
-NARROWEST, WIDEST, GAP, PAD, HEADER = 1.9, 3.4, 0.5, 0.12, 0.58
+NARROWEST, WIDEST, GAP, PAD, HEADER = 1.9, 4.3, 0.5, 0.12, 0.58
 FACT_SIZE, SHARE_WIDTH = 8.5, 0.42
 
 
@@ -44,7 +46,7 @@ def draw_tree(canvas: Canvas, image: Image.Image, trace: Trace, answer: Answer) 
     depths = _depths(tree)
     rows, levels = _rows(tree, depths), 1 + max(depths.values())
     width = min(WIDEST, (canvas.inner + GAP) / levels - GAP)
-    image = fitted(image, width - 2 * PAD, 2.3 if max(rows.values()) < 1 else 1.55)
+    image = fitted(image, width - 2 * PAD, 2.75 if max(rows.values()) < 1 else 1.55)
     facts = {node: _facts_of(node, trace, answer) for node in depths}
     heights = {node: _card_height(image, width, facts[node]) for node in depths}
     step = max(heights.values()) + 0.18
@@ -58,13 +60,15 @@ def draw_tree(canvas: Canvas, image: Image.Image, trace: Trace, answer: Answer) 
     for node, (x, y) in corners.items():
         canvas.box(x, y, width, heights[node], PANEL, RULE)
         _draw_words(canvas, x + PAD, y + 0.08, width - 2 * PAD, tree, node)
-        lit = _spotlight(image, _attention(trace, node, image.size))
-        canvas.image(x + (width - lit.width / DPI) / 2, y + HEADER, lit.width / DPI, lit.height / DPI, lit)
-        _draw_facts(canvas, x + PAD, y + HEADER + lit.height / DPI + PAD, width - 2 * PAD, facts[node])
+        _draw_attention(canvas, x + (width - image.width / DPI) / 2, y + HEADER, image, trace, node)
+        _draw_facts(canvas, x + PAD, y + HEADER + image.height / DPI + PAD, width - 2 * PAD, facts[node])
         if parent := corners.get(tree.parents[node]):
             canvas.arrow((x + width, y + middle), (parent[0], parent[1] + middle))
 
-    legend = "Each node lights the part of the image that it attended to, and lists the facts that it read most."
+    legend = (
+        "Each node's attention runs from dark, its least, to yellow, its peak, which is given as a multiple of its mean. "
+        "Below it are the facts that it read most. Those in green support the answer."
+    )
     if hidden := len(tree.parents) - len(depths):
         legend += f" Nodes too far from the root to draw: {hidden}."
     bottom = max(y + heights[node] for node, (_, y) in corners.items())
@@ -100,13 +104,11 @@ FactLine = tuple[str, float, bool]
 def _facts_of(node: int, trace: Trace, answer: Answer) -> list[FactLine]:
     if "fact_node" not in trace.weights or trace.case.hits is None:
         return []
-    read: list[tuple[int, float, Fact]] = list(
-        zip(trace.weights["fact_node"].tolist(), trace.weights["fact_attention"].tolist(), trace.case.hits.facts)  # noqa: B905
-    )
+    owners, shares = trace.weights["fact_node"].tolist(), trace.weights["fact_attention"].tolist()
     supporting = {fact.id for fact in answer.facts}
     lines = [
         (f"{fact.subject} {relation_words(fact.relation)} {fact.target}", share, fact.id in supporting)
-        for owner, share, fact in read
+        for owner, share, fact in zip(owners, shares, trace.case.hits.facts, strict=False)
         if owner == node
     ]
     return sorted(lines, key=lambda line: (not line[2], -line[1]))[:FACTS_A_NODE]
@@ -123,7 +125,8 @@ def _draw_words(canvas: Canvas, x: float, y: float, width: float, tree: Tree, no
     canvas.text(x, y, word, 13, INK, bold=True)
     canvas.text(x + width, y + 0.07, label, 8, SEEN, align="right")
     folded = " ".join(word for word, owner in zip(tree.words, tree.word_node, strict=True) if owner == node)
-    canvas.text(x, y + 0.27, shorten(folded, width, 8.5), 8.5, MUTED)
+    if folded != word:
+        canvas.text(x, y + 0.27, shorten(folded, width, 8.5), 8.5, MUTED)
 
 
 def _draw_facts(canvas: Canvas, x: float, y: float, width: float, facts: list[FactLine]) -> None:
@@ -133,10 +136,20 @@ def _draw_facts(canvas: Canvas, x: float, y: float, width: float, facts: list[Fa
         y = canvas.paragraph(x, y, text, width - SHARE_WIDTH, FACT_SIZE, colour, bold=supports) + 0.05
 
 
-def _attention(trace: Trace, node: int, size: tuple[int, int]) -> np.ndarray:
-    """(height, width): a node's attention at each pixel, as a share of its highest."""
+def _draw_attention(canvas: Canvas, x: float, y: float, image: Image.Image, trace: Trace, node: int) -> None:
+    """The colours span the node's own range, so a label says how far from even its attention is."""
     weights = trace.weights["region_attention"][node].float().numpy()
-    weights = weights / weights.max()
+    heat = _spread((weights - weights.min()) / max(np.ptp(weights), 1e-9), trace, image.size)
+    colours = Image.fromarray(colormaps["inferno"](0.1 + 0.85 * heat, bytes=True)[..., :3])
+    width, height = image.width / DPI, image.height / DPI
+    canvas.image(x, y, width, height, Image.blend(image.convert("L").convert("RGB"), colours, 0.5))
+    label = f"peak {weights.max() / weights.mean():.1f}\N{MULTIPLICATION SIGN}"
+    canvas.box(x, y + height - 0.18, text_width(label, 7.5) + 0.1, 0.18, (INK, 0.75), radius=0)
+    canvas.text(x + 0.05, y + height - 0.165, label, 7.5, WHITE)
+
+
+def _spread(weights: np.ndarray, trace: Trace, size: tuple[int, int]) -> np.ndarray:
+    """(height, width): the weights of a grid's cells, or of a scene's boxes, at each pixel."""
     if trace.case.scene is None:
         grid = Image.fromarray(weights.reshape(math.isqrt(len(weights)), -1))
         return np.asarray(grid.resize(size, Image.Resampling.BICUBIC)).clip(0, 1)
@@ -144,9 +157,3 @@ def _attention(trace: Trace, node: int, size: tuple[int, int]) -> np.ndarray:
     for weight, (left, top, right, bottom) in zip(weights, (trace.boxes.numpy() * (size * 2)).astype(int), strict=True):
         pixels[top:bottom, left:right] = np.maximum(pixels[top:bottom, left:right], weight)
     return pixels
-
-
-def _spotlight(image: Image.Image, attention: np.ndarray) -> Image.Image:
-    """The image in its own colours where the attention is, and dark grey elsewhere."""
-    shade = image.convert("L").point(lambda level: 22 + level * 0.3).convert("RGB")
-    return Image.composite(image, shade, Image.fromarray((255 * attention**0.7).astype(np.uint8)))

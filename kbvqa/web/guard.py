@@ -42,8 +42,9 @@ class Guard:
 
         app = self.app
         if scope["type"] == "http":
-            headers, private = Headers(scope=scope), scope["path"].startswith("/api/")
-            if refusal := (private and self._stranger(headers)) or _oversized(scope["path"], headers):
+            headers, path = Headers(scope=scope), scope["path"]
+            public = path in ("/", "/health", "/openapi.json") or path.startswith("/static/")
+            if refusal := (None if public else self._stranger(headers)) or _oversized(path, headers):
                 status, reason = refusal
                 app = JSONResponse({"detail": reason}, status, {"WWW-Authenticate": "Bearer"} if status == 401 else {})
         await app(scope, receive, send_protected)

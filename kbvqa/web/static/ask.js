@@ -5,7 +5,7 @@ import { attempt, bar, byId, effectView, factView, fill, link, make, onSubmit, p
 import { retractButton } from "./facts.js";
 
 const SUGGESTIONS = {
-  cat: "What does this animal like to chase?",
+  cat: "Which animal here can purr?",
   coffee: "Which drink here keeps you awake?",
   rocket: "Which thing here can travel to space?",
 };
