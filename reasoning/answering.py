@@ -71,8 +71,7 @@ class Answerer:
         photos = [open_photo(image) for image, _ in asked]
         opinions: dict[str, Opinion] = {}
 
-        def consult(case: Case) -> Opinion:
-            question = case.question
+        def consult(question: Question) -> Opinion:
             if question.id not in opinions:
                 opinions[question.id] = self._blip(photos[int(question.id)], question.text)
             return opinions[question.id]

@@ -22,7 +22,7 @@ from kb.store import open_store
 from reasoning.answers import answer_record, supporting_facts
 from reasoning.data import Dataset, Prediction, Question, open_dataset
 from reasoning.inputs.cache import cached
-from reasoning.inputs.cases import FACTS, Case, CaseMaker, chunks
+from reasoning.inputs.cases import FACTS, CaseMaker, chunks
 from reasoning.model import Model
 from reasoning.predicting import Outcome, Predictor, Prior
 from reasoning.prior import BLIP, Blip, Opinion
@@ -59,8 +59,8 @@ def cached_blip() -> Prior:
     blip = Blip()
     photo = functools.lru_cache(maxsize=1)(open_photo)
 
-    def ask(case: Case) -> Opinion:
-        image, text = photo(case.question.image), case.question.text
+    def ask(question: Question) -> Opinion:
+        image, text = photo(question.image), question.text
         return cached("prior", [text], lambda _: (BLIP, image.sha256, text), lambda _: [blip(image, text)])[0]
 
     return ask

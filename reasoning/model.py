@@ -20,7 +20,7 @@ from reasoning.inputs.batching import Batcher
 from reasoning.inputs.encoding import Encoder
 from reasoning.inputs.strings import Embed, Glove, StringTable
 from reasoning.inputs.vocabulary import Vocabulary
-from reasoning.models.head import UNKNOWN, AnswerHead
+from reasoning.models.head import FIRST_ANSWER, AnswerHead
 from reasoning.models.network import Network
 from reasoning.models.reasoners import build_reasoner
 from reasoning.settings import GRIDS, Settings
@@ -50,7 +50,7 @@ class Model:
     @classmethod
     def untrained(cls, settings: Settings, vocabulary: Vocabulary, glove: Glove | None) -> "Model":
         words = (glove or encoder.embed)(vocabulary.answers).float()
-        words[UNKNOWN] = 0
+        words[:FIRST_ANSWER] = 0
         return cls(settings, vocabulary, _network(settings, words), glove)
 
     @classmethod

@@ -11,11 +11,12 @@ from torch import Tensor
 from kb.facts import Fact
 from kb.retrieval.index import View
 from reasoning.calibration import UNFITTED, confidence_features, logistic, trust_features
+from reasoning.data import Question
 from reasoning.inputs.cases import Case, chunks
 from reasoning.inputs.encoding import linked_word
 from reasoning.inputs.vocabulary import Slots, spellings
 from reasoning.model import Model
-from reasoning.models.head import UNKNOWN
+from reasoning.models.head import ABSENT, FIRST_ANSWER, UNKNOWN
 from reasoning.prior import Opinion
 
 UNSURE_BELOW = 0.4
@@ -25,7 +26,7 @@ LEAST_WEIGHT, LEAST_SHARE = 0.02, 0.05
 CONSULT_FROM_NO_FACT, CONSULT_BELOW = 0.3, 0.95
 """The prior is consulted when this much attention is on no fact, and the best answer is less likely than that."""
 
-Prior = Callable[[Case], Opinion]
+Prior = Callable[[Question], Opinion]
 
 
 @dataclass(frozen=True)
@@ -39,13 +40,14 @@ class Belief:
     """(facts, 2): the probability that each end of each fact gives the answer in `end_slot`."""
     end_slot: np.ndarray
     no_fact: float
+    """The attention on no fact, less the probability that what is asked about is absent."""
     opinion: Opinion | None = None
     trust: float = 0.0
     """The share of the probability that is the prior's."""
 
     @property
     def best(self) -> int:
-        return 1 + int(self.probability[1:].argmax())
+        return FIRST_ANSWER + int(self.probability[FIRST_ANSWER:].argmax())
 
     @property
     def wants_prior(self) -> bool:
@@ -56,9 +58,9 @@ class Belief:
         slot = self.slots.offer(opinion.answer, exactly=True) if opinion.answer.strip() else -1
         if slot < 0:
             return self
-        trust = float(
-            logistic(trust_features(opinion.probability, self.probability[self.best], self.no_fact), parameters)
-        )
+        features = trust_features(opinion.probability, self.probability[self.best], self.no_fact)
+        # The prior names a dog whether or not it sees one.
+        trust = float(logistic(features, parameters) * (1 - self.probability[ABSENT]))
         probability = np.pad(self.probability * (1 - trust), (0, len(self.slots) - len(self.probability)))
         probability[slot] += trust
         return replace(
@@ -129,11 +131,10 @@ class Predictor:
             rows = zip(chunk, *(part.cpu().numpy() for part in vars(scores).values()), strict=True)
             for (item, slots, case), probability, fact_weight, no_fact in rows:
                 end_slot = item.pool.get("end_slot", np.zeros((0, 2), int))
-                belief = Belief(
-                    slots, probability[: len(slots)], fact_weight[: len(end_slot)], end_slot, float(no_fact)
-                )
+                probability, fact_weight = probability[: len(slots)], fact_weight[: len(end_slot)]
+                belief = Belief(slots, probability, fact_weight, end_slot, float(no_fact - probability[ABSENT]))
                 if self.prior and belief.wants_prior:
-                    belief = belief.with_opinion(self.prior(case), self.calibration["trust"])
+                    belief = belief.with_opinion(self.prior(case.question), self.calibration["trust"])
                 beliefs.append(belief)
         return beliefs
 
@@ -152,7 +153,7 @@ class Predictor:
 
     def _ranked(self, belief: Belief, top: int) -> list[tuple[str, float]]:
         confidence = self.confidence(belief)
-        first = len(self.model.vocabulary) if belief.slots.closed else 1
+        first = len(self.model.vocabulary) if belief.slots.closed else FIRST_ANSWER
         distinct: dict[object, tuple[str, float]] = {}
         for slot in (first + np.argsort(-belief.probability[first:], kind="stable")).tolist():
             answer = belief.slots[slot]

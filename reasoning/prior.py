@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from kb.pretrained import device, load_model, load_tokenizer
 from reasoning.vision.backbones import to_tensor
@@ -22,11 +22,30 @@ class Opinion:
     probability: float
 
 
+class _OncePerImage(nn.Module):
+    """A projection of the image's patches, which is most of the cost of a further question about that image."""
+
+    def __init__(self, projection: nn.Module) -> None:
+        super().__init__()
+        self.projection = projection
+        self._last: tuple[Tensor, Tensor] | None = None
+
+    def forward(self, patches: Tensor) -> Tensor:
+        last = self._last
+        if last is None or last[0] is not patches:
+            last = self._last = patches, self.projection(patches)
+        return last[1]
+
+
 @functools.cache
 def _load() -> tuple[Any, Any]:
     from transformers import BlipForQuestionAnswering
 
-    return load_tokenizer(BLIP, LONGEST_QUESTION), load_model(BlipForQuestionAnswering, BLIP)
+    model = load_model(BlipForQuestionAnswering, BLIP)
+    for layer in model.text_encoder.encoder.layer:
+        attention = layer.crossattention.self
+        attention.key, attention.value = _OncePerImage(attention.key), _OncePerImage(attention.value)
+    return load_tokenizer(BLIP, LONGEST_QUESTION), model
 
 
 class Blip:

@@ -1,7 +1,7 @@
 """python -m reasoning.train"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -23,6 +23,7 @@ def command(
     preset: Annotated[str, typer.Option(help="default, or paper for the paper's own settings.")] = "default",
     scenes: ScenesOption = None,
     fold: FoldOption = 0,
+    prior: Annotated[Literal["none", "blip"], typer.Option(help="Also learn how far to trust this prior.")] = "none",
     batch_size: int | None = None,
     seed: int | None = None,
     parser: Annotated[str | None, typer.Option(help="compact, or stanford for Stanford's published model.")] = None,
@@ -54,6 +55,7 @@ def command(
         preset=preset,
         init=init,
         resume=resume,
+        prior=prior,
         devices=devices,
         nodes=nodes,
         settings=changes,

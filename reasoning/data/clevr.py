@@ -33,6 +33,9 @@ class Clevr(Dataset):
     kind = "clevr"
     image_siblings = ()
 
+    def has_scenes(self, split: str) -> bool:
+        return self.folder.find(f"CLEVR_{split}_scenes.json") is not None
+
     def _read(self, split: str) -> Iterator[Question]:
         path = self.folder.require(f"CLEVR_{split}_questions.json")
         scenes = read_clevr_scenes(self.folder.require(f"CLEVR_{split}_scenes.json")) if self.annotated else {}

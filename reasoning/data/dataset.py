@@ -43,6 +43,10 @@ class Dataset(ABC):
         if question is None:
             raise KbvqaError(f"The {split} split of {self.folder.path} has no questions.")
 
+    def has_scenes(self, split: str) -> bool:
+        """Whether there are annotated scene graphs to read."""
+        return self._visual_genome_folder() is not None
+
     def credit(self, question: Question, answer: str) -> float:
         """The data set's own accuracy for one answer, from 0 to 1."""
         return float(normalise_answer(answer) in map(normalise_answer, question.answers))
@@ -106,11 +110,14 @@ class Dataset(ABC):
     def _scene(self, image_key: str) -> SceneGraph | None:
         return self._visual_genome.get(image_key) if self.annotated else None
 
+    def _visual_genome_folder(self) -> Folder | None:
+        folders = self.folder, self._sibling("visual-genome")
+        return next((folder for folder in folders if folder.find("relationships.json")), None)
+
     @cached_property
     def _visual_genome(self) -> dict[str, SceneGraph]:
-        for folder in (self.folder, self._sibling("visual-genome")):
-            if folder.find("relationships.json"):
-                return read_visual_genome(folder)
+        if folder := self._visual_genome_folder():
+            return read_visual_genome(folder)
         raise KbvqaError(
             f"{self.kind} has no scene graphs of its own. Put Visual Genome's files in {self.folder.path}, or in a "
             "folder visual-genome beside it, or use predicted scenes."

@@ -49,6 +49,9 @@ class Gqa(Dataset):
         found = (self.folder.matching(rf"{re.escape(name)}_questions(_\d+)?\.json") for name in names)
         return next(filter(None, found), [])
 
+    def has_scenes(self, split: str) -> bool:
+        return self.folder.find(f"{split}_sceneGraphs.json") is not None
+
     def _read(self, split: str) -> Iterator[Question]:
         files = self._files(split)
         if not files:

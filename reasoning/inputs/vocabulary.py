@@ -16,12 +16,12 @@ def spellings(answer: str) -> tuple[str, str]:
 
 
 class Vocabulary:
-    """The answers that the classifier knows, commonest first after the empty `UNKNOWN`.
+    """The answers that the classifier knows, commonest first after the empty `UNKNOWN` and `ABSENT`.
 
     `wordings` has what people say for a concept whose own name they avoid, such as "cow" for "cattle".
     """
 
-    def __init__(self, answers: Sequence[str] = ("",), wordings: Mapping[str, str] | None = None) -> None:
+    def __init__(self, answers: Sequence[str] = ("", ""), wordings: Mapping[str, str] | None = None) -> None:
         self.answers, self.wordings = list(answers), dict(wordings or {})
         self._exact = {answer: slot for slot, answer in enumerate(answers)}
         self._by_stem = {spellings(answer)[1]: slot for slot, answer in reversed(list(enumerate(answers)))}

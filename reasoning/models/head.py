@@ -1,5 +1,6 @@
 """The answer head that every model shares."""
 
+import math
 from dataclasses import dataclass
 
 import torch
@@ -8,6 +9,9 @@ from torch.nn.functional import pad
 
 UNKNOWN = 0
 """The slot of every answer that is not in the pool. Its probability is what keeps confidence honest."""
+ABSENT = 1
+"""The slot for a question about something that is not in the image."""
+FIRST_ANSWER = 2
 MASKED = -1e4
 
 
@@ -60,7 +64,7 @@ class FactScorer(nn.Module):
 
     def __init__(self, context: int, text: int, end_features: int, fact_features: int, channels: int = 64) -> None:
         super().__init__()
-        self.lin_match = nn.Linear(2 * (2 * end_features + fact_features), channels)
+        self.lin_match = nn.Linear(2 * (2 * end_features + fact_features) + 1, channels)
         self.lin_relation = nn.Linear(text, 2 * channels)
         self.lin_end = nn.Linear(text, channels, bias=False)
         self.lin_intent = nn.Linear(context, 3 * channels)
@@ -69,8 +73,8 @@ class FactScorer(nn.Module):
         self.lin_out = nn.Linear(channels, 1)
         self.lin_skip = nn.Linear(2 * end_features + fact_features, 1, bias=False)
 
-    def forward(self, context: Tensor, pool: Pool) -> Tensor:
-        """(questions, facts, 2) logits."""
+    def forward(self, context: Tensor, pool: Pool, familiar: Tensor) -> Tensor:
+        """(questions, facts, 2) logits. `familiar` has that shape too: how common an answer each end is."""
         ends = pool.end_features
         joint = pool.fact_features[:, :, None].expand(-1, -1, 2, -1)
         match = torch.cat([ends, ends.flip(2), joint], dim=-1)  # the answering end, then the described one
@@ -83,7 +87,7 @@ class FactScorer(nn.Module):
         relation = nn.functional.embedding(kind, self.lin_relation(text[relations])).unflatten(-1, (2, -1))
         end = nn.functional.embedding(pool.fact_id[:, :, ::2], self.dropout(self.lin_end(text)))
         shift, wanted_relation, wanted_end = self.lin_intent(context)[:, None, None].chunk(3, dim=-1)
-        hidden = self.lin_match(torch.cat([match, gap], dim=-1)) + shift
+        hidden = self.lin_match(torch.cat([match, gap, familiar[..., None]], dim=-1)) + shift
         hidden = hidden + 0.3 * (relation * (1 + wanted_relation) + end * (1 + wanted_end))
         return (self.lin_out(self.mlp(hidden)) + 3 * self.lin_skip(match)).squeeze(-1)
 
@@ -110,7 +114,7 @@ class AnswerHead(nn.Module):
         dropout: float,
         channels: int = 256,
     ) -> None:
-        """`words` is (vocabulary, text channels): the embedding of each answer, with zeros for `UNKNOWN`."""
+        """`words` is (vocabulary, text channels): the embedding of each answer, with zeros before `FIRST_ANSWER`."""
         super().__init__()
         self.register_buffer("words", words)
         self.sentence = nn.Sequential(nn.Dropout(dropout), nn.Linear(sentence_channels, channels))
@@ -135,7 +139,9 @@ class AnswerHead(nn.Module):
             return Scores(fallback, pool.end_slot.float(), fallback.new_ones(len(summary)))
 
         intent = self.intent(torch.cat([context, sentence], dim=-1))
-        logits = self.facts(intent, pool).float().masked_fill(pool.end_slot < 0, MASKED).flatten(1)
+        # The vocabulary has the commonest answers first, and choices and other ends come after it.
+        familiar = (math.log(len(self.words)) - pool.end_slot.clamp(min=1).log()).clamp(0, 3)
+        logits = self.facts(intent, pool, familiar).float().masked_fill(pool.end_slot < 0, MASKED).flatten(1)
         weight = torch.cat([3 + 3 * self.lin_no_fact(intent).float(), logits], dim=1).softmax(dim=1)
         no_fact, fact_weight = weight[:, 0], weight[:, 1:]
         probability = pad(no_fact[:, None] * fallback, (0, logits.size(1)))

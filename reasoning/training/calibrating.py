@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 import torch
 
+from kb.console import track
 from kb.retrieval.index import View
 from reasoning.calibration import confidence_features, fit, trust_features
 from reasoning.data import Dataset
@@ -17,6 +18,7 @@ from reasoning.predicting import Belief, Predictor, Prior
 
 MOST_QUESTIONS = 2000
 """From each data set."""
+MOST_FOR_PRIOR = 200
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,10 @@ def fit_confidence(name: str, trials: Sequence[Trial]) -> list[float]:
 
 def fit_prior(trials: Sequence[Trial], prior: Prior) -> dict[str, list[float]]:
     """How far to trust the prior, judged on the questions where it and the model differ, and the confidence that results."""
-    consulted = [(trial, prior(trial.case)) for trial in trials if trial.belief.wants_prior]
+    wanting = [trial for trial in trials if trial.belief.wants_prior]
+    consulted = [(trial, prior(trial.case.question)) for trial in track(wanting, "Consulting the prior")]
+    if not consulted:
+        return {}
     features, margins = [], []
     for trial, opinion in consulted:
         own = trial.belief

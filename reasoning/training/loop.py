@@ -15,6 +15,7 @@ from kb.console import note
 from kb.errors import KbvqaError
 from reasoning.inputs.batching import Batcher
 from reasoning.model import Model
+from reasoning.models.head import FIRST_ANSWER
 from reasoning.models.network import Inputs, loss
 from reasoning.training.colours import ColourSwap
 from reasoning.training.order import epoch_batches
@@ -108,7 +109,7 @@ class Learner(LightningModule):
         return value
 
     def validation_step(self, inputs: Inputs) -> None:
-        best = 1 + self.network(inputs)[0].probability[:, 1:].argmax(dim=1, keepdim=True)
+        best = FIRST_ANSWER + self.network(inputs)[0].probability[:, FIRST_ANSWER:].argmax(dim=1, keepdim=True)
         share = (inputs.targets.share * (inputs.targets.slot == best)).sum(dim=1)
         self._tally += torch.tensor([(3 * share).clamp(max=1).sum().item(), len(share)])
 

@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -24,11 +25,12 @@ from kb.retrieval.index import View
 from kb.store import open_store
 from reasoning import settings as presets
 from reasoning.data import open_dataset
+from reasoning.evaluation import cached_blip
 from reasoning.inputs.strings import Glove
 from reasoning.inputs.vocabulary import Vocabulary
 from reasoning.model import CONFIG, Model, inherit
 from reasoning.settings import GRIDS, Settings
-from reasoning.training.calibrating import fit_confidence, held_out_trials
+from reasoning.training.calibrating import MOST_FOR_PRIOR, fit_confidence, fit_prior, held_out_trials
 from reasoning.training.colours import ColourSwap
 from reasoning.training.loop import Batches, Learner
 from reasoning.training.material import Material
@@ -48,13 +50,15 @@ def train(
     preset: str = "default",
     init: str | Path | None = None,
     resume: bool = False,
+    prior: str = "none",
     devices: int = 1,
     nodes: int = 1,
     settings: Mapping[str, Any] | None = None,
 ) -> dict[str, Any] | None:
     """Train on one or more "KIND:DIR" and write a run folder. Of several processes, only the first returns the report.
 
-    `settings` changes any field of `Settings` or `ReasonerSettings`.
+    `settings` changes any field of `Settings` or `ReasonerSettings`. With `prior="blip"` the run also learns, on its
+    held-out questions, how far to trust BLIP.
     """
     out, changes = Path(out), dict(settings or {})
     if not resume and ((out / CONFIG).exists() or (out / CHECKPOINT).exists()):
@@ -63,9 +67,12 @@ def train(
         raise KbvqaError(f"{out} holds a finished model but no {CHECKPOINT}. Fine-tune it with --init.")
     parent = None if init is None else Model.load(init)
     chosen = _choose_settings(model, preset, parent, changes)
-    wants_scenes = chosen.annotated or (chosen.reasoner.branch_loss > 0 and changes.get("scenes") != "predicted")
     specs = [data] if isinstance(data, str) else data
-    material = Material({spec: open_dataset(spec, images, fold, wants_scenes) for spec in specs}, chosen)
+    datasets = {spec: open_dataset(spec, images, fold, chosen.annotated) for spec in specs}
+    if chosen.reasoner.branch_loss > 0:  # A data set's own scene graphs then teach CTGR's branches.
+        for dataset in datasets.values():
+            dataset.annotated |= dataset.has_scenes("train")
+    material = Material(datasets, chosen)
     if not parent and "mean_core_words" not in changes:
         chosen = chosen.changed({"mean_core_words": round(material.mean_core_words, 1)})
 
@@ -103,7 +110,7 @@ def train(
 
         if not _fit(Learner(learning, out, prepare), resume, devices, nodes):
             return None
-    report = _finish(out, material, view)
+    report = _finish(out, material, view, prior == "blip" and not chosen.annotated)
     return report | {
         "model": str(out),
         "run": record_run("train", chosen.reasoner.kind, str(out), chosen.flat(), report),
@@ -156,12 +163,15 @@ def _fit(learner: Learner, resume: bool, devices: int, nodes: int) -> bool:
     return trainer.is_global_zero
 
 
-def _finish(out: Path, material: Material, view: View | None) -> dict[str, Any]:
+def _finish(out: Path, material: Material, view: View | None, with_prior: bool) -> dict[str, Any]:
     """Calibrate the best weights, and score them on each data set's held-out questions."""
     best = Model.load(out)
     trials = {spec: held_out_trials(best, dataset, view) for spec, dataset in material.datasets.items()}
     if everything := [trial for own in trials.values() for trial in own]:
         best.calibration = {"alone": fit_confidence("alone", everything)}
+    if with_prior:
+        some = [replace(trial, weight=1) for own in trials.values() for trial in own[:MOST_FOR_PRIOR]]
+        best.calibration |= fit_prior(some, cached_blip())
     best.training["held_out_accuracy"] = {
         name: round(100 * fmean(trial.credit(trial.belief.slots[trial.belief.best]) for trial in own), 2)
         for name, own in zip(best.training["data"], trials.values(), strict=True)
