@@ -1,17 +1,18 @@
 """What a reader hands on, and the bulk form of `kb.facts.make_fact`."""
 
 from dataclasses import dataclass, field
+from hashlib import sha256
 
 import polars as pl
 
-from kb.facts import MAX_NAME_LENGTH, concept_name, fact_id
+from kb.facts import ID_DIGITS, MAX_NAME_LENGTH, concept_name
 from kb.relations import SYMMETRIC, canonical_relation
 
 TRIPLES = pl.Schema({**dict.fromkeys(["subject", "relation", "target", "text"], pl.String()), "weight": pl.Float64()})
 ALIASES = pl.Schema({"name": pl.String(), "alias": pl.String()})
 
 _RESOURCE = "http://dbpedia.org/resource/"
-_WORD = r"[A-Za-z0-9(),.'&!+-]+"
+_WORD = r"[A-Za-z0-9\u00c0-\u024f\u0400-\u045f\u2013(),.'&!+-]+"
 _PLAIN_SPELLING = rf"^{_WORD}(?:[_ ]{_WORD})*$"
 
 
@@ -60,15 +61,20 @@ def canonical_facts(triples: pl.DataFrame) -> pl.DataFrame:
             target=pl.when(swap).then(subject).otherwise(target),
         )
     )
-    # No table library promises a hash that will never change, so this one loop is Python's.
-    ids = map(fact_id, *(facts[part].to_list() for part in ("subject", "relation", "target")))
-    return facts.with_columns(id=pl.Series(list(ids), dtype=pl.String))
+    return facts.with_columns(id=_fact_ids(facts))
 
 
 def canonical_aliases(aliases: pl.DataFrame) -> pl.DataFrame:
     name, alias = pl.col("name"), pl.col("alias")
     named = aliases.select(concept_names(aliases["name"]), concept_names(aliases["alias"]))
     return named.filter(_usable(name), _usable(alias), name != alias)
+
+
+def _fact_ids(facts: pl.DataFrame) -> pl.Series:
+    """`fact_id` of each. No table library promises a hash that will never change, so this one loop is Python's."""
+    keys = facts.select(pl.concat_str("subject", "relation", "target", separator="\t").cast(pl.Binary)).to_series()
+    digests = pl.Series([sha256(key).digest() for key in keys.to_list()], dtype=pl.Binary)
+    return digests.bin.head(ID_DIGITS // 2).bin.encode("hex")
 
 
 def _usable(name: pl.Expr) -> pl.Expr:

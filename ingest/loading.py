@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import os
 import re
-import tempfile
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import replace
@@ -16,7 +15,6 @@ from typing import TYPE_CHECKING
 
 from ingest.summary import LoadSummary
 from kb.errors import KbvqaError
-from kb.paths import cache_dir
 from kb.store import Store, open_store, store_exists
 from kb.store.graph import require_language
 
@@ -43,15 +41,14 @@ def load(
         name: The source to file the facts under, in place of the dump's or the file's name.
     """
     from ingest.sources import find_dumps
-    from ingest.staging import commit, stage
+    from ingest.staging import commit, scratch_folder, stage
 
     if language is not None and not re.fullmatch(r"[a-z]{2,3}(-[a-z]+)*", language):
         raise KbvqaError(f"{language!r} is not a language code such as en or de.")
     single = isinstance(sources, str | os.PathLike) or hasattr(sources, "triples")
-    cache_dir().mkdir(parents=True, exist_ok=True)
 
     with ExitStack() as stack:
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="load-", dir=cache_dir())))
+        scratch = stack.enter_context(scratch_folder())
         if not isinstance(store, Store) and store_exists(store):
             store = stack.enter_context(open_store(store))
         earlier = store.loads() if isinstance(store, Store) else []

@@ -1,12 +1,16 @@
 """Reading dumps into canonical facts on disk, and committing those to a store."""
 
 import hashlib
+import shutil
+import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import polars as pl
+from filelock import FileLock, Timeout
 
 from ingest.batch import ALIASES, TRIPLES, canonical_aliases, canonical_facts
 from ingest.formats import Dump
@@ -14,6 +18,8 @@ from ingest.summary import LoadSummary, Rejection
 from kb import catalogue
 from kb.console import note
 from kb.errors import KbvqaError
+from kb.files import printable
+from kb.paths import cache_dir
 from kb.store import Load, Store
 
 REJECTIONS_SHOWN = 20
@@ -24,21 +30,41 @@ class Staged:
     """One file, read. If the store had it already, only its counts are here."""
 
     load: Load
+    is_new: bool
     facts: list[pl.LazyFrame] = field(default_factory=list)
     aliases: list[pl.LazyFrame] = field(default_factory=list)
     rejections: list[Rejection] = field(default_factory=list)
     seconds: float = 0.0
 
 
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A folder for one load. Those that killed loads left behind, which no process has locked, are deleted first."""
+    parent = cache_dir() / "staging"
+    parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(parent / "lock"):
+        for other in parent.glob("load-*"):
+            with suppress(Timeout, FileNotFoundError), FileLock(other / "lock", timeout=0):
+                shutil.rmtree(other, ignore_errors=True)
+        folder = Path(tempfile.mkdtemp(prefix="load-", dir=parent))
+        held = FileLock(folder / "lock").acquire()
+    with held:
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
 def stage(dumps: Sequence[Dump], language: str, earlier: Sequence[Load], scratch: Path) -> list[Staged]:
     known = {load.id: load for load in earlier}
     staged = []
     for dump in dumps:
-        id = hashlib.sha256(f"{dump.source}\t{dump.sha256}".encode()).hexdigest()[:12]
+        source = printable(dump.source)
+        id = hashlib.sha256(f"{source}\t{dump.sha256}".encode()).hexdigest()[:12]
         if id in known:
-            staged.append(Staged(known[id]))
+            staged.append(Staged(known[id], is_new=False))
         else:
-            staged.append(_read(dump, Load(id, dump.source, dump.file, dump.sha256), language, scratch))
+            staged.append(_read(dump, Load(id, source, printable(dump.file), dump.sha256), language, scratch))
             known[id] = staged[-1].load
     return staged
 
@@ -48,11 +74,11 @@ def commit(staged: Sequence[Staged], store: Store, language: str) -> LoadSummary
     no_facts, no_aliases = canonical_facts(TRIPLES.to_frame()), ALIASES.to_frame()
     facts = [_tagged(no_facts, "").lazy(), *(part for file in staged for part in file.facts)]
     aliases = [_tagged(no_aliases, "").lazy(), *(part for file in staged for part in file.aliases)]
-    loads = list({file.load.id: file.load for file in staged}.values())
+    loads = [file.load for file in staged if file.is_new]
     added = store.add_loads(loads, pl.concat(facts), pl.concat(aliases), language)
     committing = time.monotonic() - started
 
-    summary = LoadSummary(sources=sorted({load.source for load in loads}))
+    summary = LoadSummary(sources=sorted({file.load.source for file in staged}))
     rows = max(1, sum(file.load.read for file in staged))
     for file in staged:
         load, loaded = file.load, added.pop(file.load.id, 0)
@@ -68,7 +94,7 @@ def commit(staged: Sequence[Staged], store: Store, language: str) -> LoadSummary
 
 def _read(dump: Dump, load: Load, language: str, scratch: Path) -> Staged:
     started = time.monotonic()
-    staged = Staged(load)
+    staged = Staged(load, is_new=True)
     read = kept = rejected = 0
     if dump.language not in (None, language):
         note(f"{dump.file} is in the language {dump.language!r} and the store in {language!r}: it gives no facts.")
@@ -76,7 +102,7 @@ def _read(dump: Dump, load: Load, language: str, scratch: Path) -> Staged:
         read += batch.read
         rejected += len(batch.rejected)
         shown = sorted(batch.rejected)[: REJECTIONS_SHOWN - len(staged.rejections)]
-        staged.rejections += [Rejection(dump.file, line, fault) for line, fault in shown]
+        staged.rejections += [Rejection(load.file, line, fault) for line, fault in shown]
         for kind, rows, canonical, parts in (
             ("facts", batch.triples, canonical_facts, staged.facts),
             ("aliases", batch.aliases, canonical_aliases, staged.aliases),

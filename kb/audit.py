@@ -1,4 +1,4 @@
-"""Running the audit queries of `queries/`, and a user's own Cypher."""
+"""Running the audit queries of `queries/`."""
 
 import re
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from importlib import resources
 
 from kb.errors import KbvqaError
 from kb.facts import concept_name
+from kb.files import printable
 from kb.store import Store
 from kb.store.engine import Row
 
@@ -59,11 +60,6 @@ def audit(store: Store, name: str, /, **parameters: str | int) -> list[Row]:
     return store.query(queries[name].text, values)
 
 
-def audit_cypher(store: Store, text: str) -> list[Row]:
-    """The rows of any query that only reads the graph."""
-    return store.query(text)
-
-
 def _value(query: str, parameter: Parameter, given: str | int | None) -> str | int:
     if parameter.default is not None:
         number = str(parameter.default if given is None else given).strip()
@@ -72,4 +68,5 @@ def _value(query: str, parameter: Parameter, given: str | int | None) -> str | i
         return int(number)
     if given is None:
         raise KbvqaError(f"The audit {query} needs {parameter.name}=..., {parameter.description}")
-    return concept_name(str(given)) if parameter.name in CONCEPT_PARAMETERS else str(given).strip()
+    text = printable(str(given)).strip()
+    return concept_name(text) if parameter.name in CONCEPT_PARAMETERS else text

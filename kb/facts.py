@@ -7,10 +7,12 @@ from hashlib import sha256
 from urllib.parse import unquote
 
 from kb.errors import KbvqaError
+from kb.files import printable
 from kb.relations import canonical_relation, is_comparative, is_symmetric, relation_words
 
 __all__ = ["Fact", "concept_name", "fact_id", "is_comparative", "is_symmetric", "make_fact", "relation_words"]
 
+ID_DIGITS = 16
 MAX_NAME_LENGTH = 500
 """In characters. Neo4j cannot index a key of more than about 8 kB."""
 
@@ -53,7 +55,7 @@ def concept_name(text: str) -> str:
 
 def fact_id(subject: str, relation: str, target: str) -> str:
     """The first 16 hexadecimal digits of the SHA-256 of the three canonical names, joined by tabs."""
-    return sha256(f"{subject}\t{relation}\t{target}".encode()).hexdigest()[:16]
+    return sha256(f"{subject}\t{relation}\t{target}".encode()).hexdigest()[:ID_DIGITS]
 
 
 def make_fact(subject: str, relation: str, target: str) -> Fact:
@@ -63,6 +65,8 @@ def make_fact(subject: str, relation: str, target: str) -> Fact:
     for part, name in (("subject", subject), ("relation", relation), ("target", target)):
         if not name:
             raise KbvqaError(f"The fact's {part} is empty.")
+        if name != printable(name):
+            raise KbvqaError(f"The fact's {part} is not valid UTF-8.")
         if len(name) > MAX_NAME_LENGTH:
             raise KbvqaError(f"The fact's {part} is longer than {MAX_NAME_LENGTH} characters.")
     if reverse or (is_symmetric(relation) and target < subject):

@@ -19,6 +19,11 @@ DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
 }
 
 
+def printable(text: str) -> str:
+    """Text that any database takes. A file's name or an argument may hold bytes that are not UTF-8."""
+    return text.encode(errors="replace").decode()
+
+
 def plain_name(path: Path) -> Path:
     """A file's name in lower case, less the suffix of its compression."""
     name = Path(path.name.lower())
@@ -36,6 +41,8 @@ def decompressed(path: Path, raw: IO[bytes] | None = None) -> Iterator[IO[bytes]
             yield stream
             return
         try:
+            if not path.stat().st_size:  # which gzip takes for a whole archive
+                raise EOFError("the file is empty")
             with decompress(stream) as unpacked:
                 yield unpacked
         except (EOFError, zlib.error, lzma.LZMAError, OSError) as error:

@@ -1,30 +1,45 @@
 // Which short chains of live facts join two concepts?
 // $from: the concept to start at.
 // $to: the concept to reach.
-// $limit = 10: the most chains of each length to give, heaviest first.
-// Chains have one, two or three facts, followed in either direction. The embedded engine has no shortestPath(),
-// so each length is written out. A chain is as heavy as its lightest fact.
-MATCH (a:Concept {name: $from})<-[:SUBJECT|TARGET]-(f:Fact)-[:SUBJECT|TARGET]->(z:Concept {name: $to})
-WHERE a.name <> z.name AND NOT f.retracted
-RETURN 1 AS hops, [a.name, z.name] AS concepts, [f.text] AS facts, [f.id] AS fact_ids, f.weight AS weight
-ORDER BY weight DESC, f.id LIMIT $limit
+// $limit = 5: the most chains of each length to give, heaviest first.
+// A chain has one, two or three facts, followed in either direction, and weighs what they weigh together.
+// The embedded engine has no shortestPath(), so each length is written out. Each WITH fixes the order of its joins.
+MATCH (:Concept {name: $from})<-[:SUBJECT|TARGET]-(f:Fact)-[:SUBJECT|TARGET]->(:Concept {name: $to})
+WHERE $from <> $to AND NOT f.retracted
+MATCH (l:Load {status: 'complete'}) WHERE f.origins CONTAINS l.id
+RETURN DISTINCT 1 AS hops, [f.text] AS facts, f.id AS fact_ids, f.weight AS weight
+ORDER BY weight DESC, fact_ids LIMIT $limit
 
 UNION ALL
-MATCH (a:Concept {name: $from})<-[:SUBJECT|TARGET]-(f:Fact)-[:SUBJECT|TARGET]->(b:Concept),
-      (z:Concept {name: $to})<-[:SUBJECT|TARGET]-(g:Fact)-[:SUBJECT|TARGET]->(b)
-WHERE a.name <> z.name AND b.name <> a.name AND b.name <> z.name AND NOT (f.retracted OR g.retracted)
-RETURN 2 AS hops, [a.name, b.name, z.name] AS concepts, [f.text, g.text] AS facts, [f.id, g.id] AS fact_ids,
-       CASE WHEN f.weight < g.weight THEN f.weight ELSE g.weight END AS weight
-ORDER BY weight DESC, f.id, g.id LIMIT $limit
-
-UNION ALL
-MATCH (a:Concept {name: $from})<-[:SUBJECT|TARGET]-(f:Fact)-[:SUBJECT|TARGET]->(b:Concept)
+MATCH (:Concept {name: $from})<-[:SUBJECT|TARGET]-(f:Fact)-[:SUBJECT|TARGET]->(b:Concept)
 WHERE $from <> $to AND b.name <> $from AND b.name <> $to AND NOT f.retracted
-MATCH (z:Concept {name: $to})<-[:SUBJECT|TARGET]-(h:Fact)-[:SUBJECT|TARGET]->(c:Concept),
-      (b)<-[:SUBJECT|TARGET]-(g:Fact)-[:SUBJECT|TARGET]->(c)
-WHERE c.name <> $from AND c.name <> $to AND c.name <> b.name AND NOT (g.retracted OR h.retracted)
-RETURN 3 AS hops, [a.name, b.name, c.name, z.name] AS concepts, [f.text, g.text, h.text] AS facts,
-       [f.id, g.id, h.id] AS fact_ids,
-       CASE WHEN f.weight <= g.weight AND f.weight <= h.weight THEN f.weight
-            WHEN g.weight <= h.weight THEN g.weight ELSE h.weight END AS weight
-ORDER BY weight DESC, f.id, g.id, h.id LIMIT $limit
+WITH f, b
+MATCH (b)<-[:SUBJECT|TARGET]-(g:Fact)-[:SUBJECT|TARGET]->(:Concept {name: $to})
+WHERE NOT g.retracted
+WITH f, g
+MATCH (l:Load {status: 'complete'}) WHERE f.origins CONTAINS l.id
+WITH DISTINCT f.id + ' ' + g.id AS ids, f.text AS first, g.text AS second, f.weight + g.weight AS sum, g.origins AS go
+MATCH (l:Load {status: 'complete'}) WHERE go CONTAINS l.id
+RETURN DISTINCT 2 AS hops, [first, second] AS facts, ids AS fact_ids, sum AS weight
+ORDER BY weight DESC, fact_ids LIMIT $limit
+
+UNION ALL
+MATCH (:Concept {name: $from})<-[:SUBJECT|TARGET]-(f:Fact)-[:SUBJECT|TARGET]->(b:Concept)
+WHERE $from <> $to AND b.name <> $from AND b.name <> $to AND NOT f.retracted
+WITH f.id AS ids, f.text AS first, f.weight AS sum, f.origins AS fo, b
+MATCH (b)<-[:SUBJECT|TARGET]-(g:Fact)
+WHERE NOT g.retracted
+WITH ids, first, sum, fo, b.name AS via, g
+MATCH (g)-[:SUBJECT|TARGET]->(c:Concept)
+WHERE c.name <> via AND c.name <> $from AND c.name <> $to
+WITH ids + ' ' + g.id AS ids, first, g.text AS second, sum + g.weight AS sum, fo, g.origins AS go, c
+MATCH (c)<-[:SUBJECT|TARGET]-(h:Fact)-[:SUBJECT|TARGET]->(:Concept {name: $to})
+WHERE NOT h.retracted
+WITH ids + ' ' + h.id AS ids, first, second, h.text AS third, sum + h.weight AS sum, fo, go, h.origins AS ho
+MATCH (l:Load {status: 'complete'}) WHERE fo CONTAINS l.id
+WITH DISTINCT ids, first, second, third, sum, go, ho
+MATCH (l:Load {status: 'complete'}) WHERE go CONTAINS l.id
+WITH DISTINCT ids, first, second, third, sum, ho
+MATCH (l:Load {status: 'complete'}) WHERE ho CONTAINS l.id
+RETURN DISTINCT 3 AS hops, [first, second, third] AS facts, ids AS fact_ids, sum AS weight
+ORDER BY weight DESC, fact_ids LIMIT $limit

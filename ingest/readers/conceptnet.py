@@ -10,6 +10,7 @@ import polars as pl
 from ingest.batch import Batch
 from ingest.lines import Lines, line_blocks
 from kb.errors import KbvqaError
+from kb.files import printable
 
 DATABASE_BATCH_ROWS = 200_000
 _EDGES_OF_A_LANGUAGE = """
@@ -72,6 +73,6 @@ def _with_details(lines: Lines) -> Batch:
     lines.require(pl.col("weight").is_finite(), "no weight in the JSON column")
     text = lines.rows["text"]
     escaped = text.filter(text.str.contains("\\", literal=True))
-    unescaped = {raw: json.loads(f'"{raw}"', strict=False).encode(errors="replace").decode() for raw in escaped}
+    unescaped = {raw: printable(json.loads(f'"{raw}"', strict=False)) for raw in escaped}
     sentence = pl.col("text").replace(unescaped).str.replace_many(["[[", "]]"], ["", ""])
     return lines.batch(lines.rows.select("subject", "relation", "target", "weight", sentence))

@@ -1,21 +1,23 @@
 """The embedded engine: a Ladybug database in a folder, with no server.
 
 Ladybug refuses a second writer, and a reader opened beside a writer misses its writes. So every unit of work takes
-a file lock, opens the database, runs one transaction and closes it again.
+a file lock, opens the database, does its work and closes it again.
 """
 
 from __future__ import annotations
 
 import json
+import os
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kb.answers import new_id
 from kb.errors import KbvqaError
-from kb.store.engine import QUERY_SECONDS, Engine, Row, T, Transaction, read_meta, waiting_for
+from kb.store.engine import NOT_AN_AUDIT, QUERY_SECONDS, Engine, Row, T, Transaction, read_meta, waiting_for
 from kb.store.schema import EDGES, FORMAT, NODES, key_of
 
 if TYPE_CHECKING:
@@ -25,6 +27,7 @@ FEW_ROWS = 24
 """Up to here, one indexed statement a row is quicker than a join or a COPY."""
 MAX_DATABASE_BYTES = 1 << 38
 """Ladybug reserves this much address space. Its default of 8 TB lets a process open only a few stores."""
+THREADS = min(8, os.cpu_count() or 1)
 
 _QUOTED_OR_COMMENT = re.compile(
     r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`|//[^\r\n]*|/\*(?:[^*]|\*[^/])*?\*/""", re.DOTALL
@@ -34,8 +37,39 @@ _OUTSIDE_THE_GRAPH = re.compile(r"LOAD[^!-~]+(FROM|CSV|WITH[^!-~]+HEADERS)|(?<![
 
 
 class EmbeddedTransaction(Transaction):
-    def __init__(self, connection: Any) -> None:
-        self._connection = connection
+    batch_rows = 1_300_000
+
+    def __init__(self, path: Path, read_only: bool) -> None:
+        self._path, self._read_only = path, read_only
+        self._open = ExitStack()
+
+    def begin(self) -> None:
+        import ladybug
+
+        # A log cut short by a crash ends in a transaction that never committed, which is safe to drop.
+        opened = partial(
+            ladybug.Database,
+            self._path,
+            max_num_threads=THREADS,
+            max_db_size=MAX_DATABASE_BYTES,
+            throw_on_wal_replay_failure=False,
+        )
+        if self._read_only and any(self._path.parent.glob(f"{self._path.name}.*")):
+            opened().close()  # Only a writer can finish what a crash left in the log and the shadow file.
+        database = self._open.enter_context(opened(read_only=self._read_only))
+        self._connection = self._open.enter_context(ladybug.Connection(database))
+        self.rows("BEGIN TRANSACTION READ ONLY" if self._read_only else "BEGIN TRANSACTION")
+
+    def commit(self) -> None:
+        """Also closes the database, since nothing else frees the pages that a large load has written."""
+        self.rows("COMMIT")
+        self.close()
+
+    def close(self) -> None:
+        self._open.close()
+
+    def limit_time(self, seconds: float) -> None:
+        self._connection.set_query_timeout(round(seconds * 1000))
 
     def rows(self, query: str, /, **parameters: Any) -> list[Row]:
         with self._connection.execute(query, parameters) as result:
@@ -59,7 +93,10 @@ class EmbeddedTransaction(Transaction):
 
     def create_nodes(self, label: str, rows: pl.DataFrame) -> None:
         if len(rows) > FEW_ROWS:
+            # Two threads that build one key index can deadlock in Ladybug 0.22.
+            self._connection.set_max_threads_for_exec(1)
             self.rows(f"COPY {label}({', '.join(rows.columns)}) FROM $rows", rows=rows.to_arrow())
+            self._connection.set_max_threads_for_exec(THREADS)
         else:
             super().create_nodes(label, rows)
 
@@ -130,11 +167,11 @@ class EmbeddedEngine(Engine):
         # Read-only mode guards the graph, but still runs COPY ... TO, LOAD FROM and procedures that open files.
         code = _QUOTED_OR_COMMENT.sub(" ", text)
         if not _READING_QUERY.fullmatch(code) or _OUTSIDE_THE_GRAPH.search(code) or "/*" in code:
-            raise KbvqaError("An audit is one read-only query, such as MATCH ... RETURN, with no LOAD and no CALL.")
-        with self._locked(), self._connected(self._database, read_only=True) as connection:
-            connection.set_query_timeout(QUERY_SECONDS * 1000)
+            raise KbvqaError(NOT_AN_AUDIT)
+        with self._locked(), self._transaction(self._database, read_only=True) as transaction:
+            transaction.limit_time(QUERY_SECONDS)
             try:
-                rows = EmbeddedTransaction(connection).rows(text, **parameters)
+                rows = transaction.rows(text, **parameters)
             except RuntimeError as error:
                 raise KbvqaError(f"The query failed: {error}") from None
         return [{column: _plain(value) for column, value in row.items()} for row in rows]
@@ -156,26 +193,14 @@ class EmbeddedEngine(Engine):
             yield
 
     @contextmanager
-    def _connected(self, path: Path, read_only: bool) -> Iterator[Any]:
-        import ladybug
-
+    def _transaction(self, path: Path, read_only: bool) -> Iterator[EmbeddedTransaction]:
         try:
-            # A log cut short by a crash ends in a transaction that never committed, which is safe to drop.
-            database = ladybug.Database(
-                path, read_only=read_only, max_db_size=MAX_DATABASE_BYTES, throw_on_wal_replay_failure=False
-            )
+            with closing(EmbeddedTransaction(path, read_only)) as transaction:
+                transaction.begin()
+                yield transaction
+                transaction.commit()
         except RuntimeError as error:
-            raise KbvqaError(f"The store at {self.location} cannot be opened: {error}") from None
-        with database, ladybug.Connection(database) as connection:
-            yield connection
-
-    @contextmanager
-    def _transaction(self, path: Path, read_only: bool) -> Iterator[Transaction]:
-        with self._connected(path, read_only) as connection:
-            transaction = EmbeddedTransaction(connection)
-            transaction.rows("BEGIN TRANSACTION READ ONLY" if read_only else "BEGIN TRANSACTION")
-            yield transaction
-            transaction.rows("COMMIT")
+            raise KbvqaError(f"The store at {self.location} cannot be used: {error}") from None
 
 
 def _table_definitions() -> Iterator[str]:
@@ -192,6 +217,9 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list):
         return [_plain(item) for item in value]
     if isinstance(value, dict):
-        internal = ("_ID", "_LABEL", "_SRC", "_DST")
-        return {key: _plain(item) for key, item in value.items() if key not in internal and item is not None}
+        if "_RELS" in value:
+            return {"nodes": _plain(value["_NODES"]), "edges": _plain(value["_RELS"])}
+        if "_LABEL" in value:
+            return {key: item for key, item in value.items() if not key.startswith("_") and item is not None}
+        return {key: _plain(item) for key, item in value.items()}
     return value

@@ -20,10 +20,21 @@ Row = dict[str, Any]
 PATIENCE_SECONDS = 2.0
 QUERY_SECONDS = 120
 """The longest that a user's own Cypher may run."""
+NOT_AN_AUDIT = "An audit is one read-only query, such as MATCH ... RETURN, with no LOAD and no procedure call."
 
 
 class Transaction(ABC):
     """Values only ever reach Cypher as parameters. Labels and property names come from the schema."""
+
+    batch_rows: int
+    """How many rows of a large change to write between commits, which bounds its memory."""
+    _uncommitted = 0
+
+    @abstractmethod
+    def commit(self) -> None: ...
+
+    @abstractmethod
+    def begin(self) -> None: ...
 
     @abstractmethod
     def rows(self, query: str, /, **parameters: Any) -> list[Row]: ...
@@ -37,9 +48,17 @@ class Transaction(ABC):
         """Run a query for every row, in which `$name` stands for the row's value in column `name`."""
 
     def batches(self, rows: pl.DataFrame) -> Iterator[pl.DataFrame]:
-        """The rows in as many parts as the engine needs. It may commit after each part."""
-        if len(rows):
-            yield rows
+        """The rows in parts, between which it may commit. A small change stays one transaction."""
+        for batch in rows.iter_slices(self.batch_rows):
+            if self._uncommitted + len(batch) > self.batch_rows:
+                self.commit_and_continue()
+            self._uncommitted += len(batch)
+            yield batch
+
+    def commit_and_continue(self) -> None:
+        self.commit()
+        self.begin()
+        self._uncommitted = 0
 
     def create_nodes(self, label: str, rows: pl.DataFrame) -> None:
         self.for_each(rows, f"CREATE (:{label} {properties(rows.columns)})")
@@ -101,9 +120,8 @@ def properties(names: Iterable[str]) -> str:
 
 
 def read_meta(transaction: Transaction) -> Row:
-    return transaction.rows("MATCH (m:Meta) RETURN m.format AS format, m.language AS language, m.revision AS revision")[
-        0
-    ]
+    query = "MATCH (m:Meta) RETURN m.format AS format, m.language AS language, m.revision AS revision"
+    return transaction.rows(query)[0]
 
 
 @contextmanager

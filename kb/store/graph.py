@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 from kb.answers import AnswerRecord, timestamp
 from kb.errors import KbvqaError
 from kb.facts import Fact, make_fact
+from kb.files import printable
 from kb.store.engine import Engine, Row
 from kb.store.schema import FORMAT
 
@@ -117,7 +118,7 @@ class Store:
         """Retract a fact. It supports no new answer, old audits still show it, and no load brings it back."""
         from kb.store import writing
 
-        return self._engine.change_facts(lambda transaction: writing.remove_fact(transaction, id))
+        return self._engine.change_facts(lambda transaction: writing.remove_fact(transaction, printable(id).strip()))
 
     def add_loads(
         self, loads: Sequence[Load], facts: pl.LazyFrame, aliases: pl.LazyFrame, language: str
@@ -150,14 +151,14 @@ class Store:
         """Delete the answers with these ids and those made before a date (in UTC), and count them."""
         from kb.store import recording
 
-        wanted, cutoff = sorted(set(ids)), None if before is None else timestamp(before)
+        wanted, cutoff = sorted(set(map(printable, ids))), None if before is None else timestamp(before)
         if not wanted and cutoff is None:
             raise KbvqaError("Name the answers to forget, by id or by date.")
         return self._engine.write(lambda transaction: recording.forget(transaction, wanted, cutoff))
 
     def query(self, text: str, parameters: Mapping[str, Any] | None = None) -> list[Row]:
         """Run Cypher that only reads the graph."""
-        return self._engine.query_untrusted(text, parameters or {})
+        return self._engine.query_untrusted(printable(text), parameters or {})
 
 
 def require_language(held: str, wanted: str | None) -> None:

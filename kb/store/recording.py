@@ -6,6 +6,7 @@ import polars as pl
 
 from kb.answers import AnswerRecord
 from kb.errors import KbvqaError
+from kb.files import printable
 from kb.store.engine import Transaction
 from kb.store.origins import TYPES, schema_of
 from kb.store.schema import EDGES
@@ -14,14 +15,14 @@ from kb.store.writing import lookup
 
 def record(transaction: Transaction, answers: Sequence[AnswerRecord]) -> None:
     schema = schema_of("Answer")
-    nodes = pl.DataFrame({name: [getattr(answer, name) for answer in answers] for name in schema}, schema)
+    nodes = pl.DataFrame({name: [_storable(getattr(answer, name)) for answer in answers] for name in schema}, schema)
     taken = [*nodes["id"].filter(nodes["id"].is_duplicated()), *lookup(transaction, "Answer", nodes.select("id"))["id"]]
     if taken:
         raise KbvqaError(f"Two answers cannot share the id {taken[0]!r}.")
 
     properties = {name: TYPES[kind] for name, kind in EDGES["SUPPORTED_BY"][2].items() if name != "sources"}
     edges = pl.DataFrame(
-        [(a.id, s.fact_id, s.rank, s.weight, s.effect, s.word) for a in answers for s in a.support],
+        [(a.id, s.fact_id, s.rank, s.weight, s.effect, _storable(s.word)) for a in answers for s in a.support],
         {"answer": pl.String(), "id": pl.String(), **properties},
         orient="row",
     )
@@ -44,3 +45,7 @@ def forget(transaction: Transaction, ids: list[str], before: str | None) -> int:
     count = transaction.rows(f"{older} RETURN count(*) AS n", before=before)[0]["n"]
     transaction.rows(f"{older} DETACH DELETE a", before=before)
     return len(ids) + count
+
+
+def _storable(value: object) -> object:
+    return printable(value) if isinstance(value, str) else value

@@ -19,8 +19,8 @@ from kb.store.origins import Sources, alias_items, gather_aliases, schema_of, se
 from kb.store.reading import aliased_concepts, counting_sources, find_facts
 from kb.store.schema import key_of
 
-PART_ROWS = 2_000_000
-"""How many rows of a load are in memory at once."""
+PART_ROWS, MOST_PARTS = 600_000, 16
+"""A load is merged in parts to save memory. Each part reads all the rows again, so their number has a limit."""
 USER = Load(id="user", source="user")
 """Stands for the facts that were added one at a time."""
 
@@ -35,7 +35,7 @@ def add_fact(transaction: Transaction, fact: Fact) -> Fact:
     transaction.rows("MATCH (f:Fact {id: $id}) WHERE f.removed SET f.removed = false, f.retracted = false", id=fact.id)
     with_ends = pl.DataFrame({"name": sorted({fact.subject, fact.target})})
     _merge_concepts(transaction, with_ends, alias_items(pl.DataFrame(schema=schema_of("Concept")), {}), sources)
-    _merge_facts(transaction, entry, sources)
+    _merge_facts(transaction, entry, lookup(transaction, "Fact", entry, "origins"), sources)
     after = find_facts(transaction, [fact.id], sources)
     if after != before:
         _log_edit(transaction, fact.id, was_live=bool(before))
@@ -65,9 +65,11 @@ def add_loads(
     _create_loads(transaction, new_loads, "loading")
     names = pl.concat([facts.select(name="subject"), facts.select(name="target"), aliases.select("name")]).unique()
     added += _merge_concepts(transaction, names.collect(), aliases.collect(), sources)
-    parts = 1 + facts.select(pl.len()).collect().item() // PART_ROWS
+    known = lookup(transaction, "Fact", facts.select("id").collect(), "origins")
+    parts = min(MOST_PARTS, 1 + facts.select(pl.len()).collect().item() // PART_ROWS)
     for part in range(parts):
-        added += _merge_facts(transaction, facts.filter(pl.col("id").hash() % parts == part).collect(), sources)
+        entries = facts.filter(pl.col("id").hash() % parts == part)
+        added += _merge_facts(transaction, entries.collect(), known, sources)
     transaction.rows("MATCH (l:Load) WHERE l.status = 'loading' SET l.status = 'complete'")
     transaction.rows("MATCH (m:Meta) SET m.language = $language", language=language)
     _start_afresh(transaction)
@@ -110,13 +112,15 @@ def _create_loads(transaction: Transaction, loads: Sequence[Load], status: str) 
 
 
 def lookup(transaction: Transaction, label: str, keys: pl.DataFrame, *columns: str) -> pl.DataFrame:
-    """Some properties of the nodes that have these keys, which are distinct."""
+    """Some properties of the nodes that have these keys."""
     key = key_of(label)
     schema = schema_of(label, key, *columns)
     returned = ", ".join(f"n.{name}" for name in schema)
     if len(keys) > 1000 and transaction.rows(f"MATCH (n:{label}) RETURN count(*) AS n")[0]["n"] < len(keys):
         return transaction.frame(f"MATCH (n:{label}) RETURN {returned}", schema).join(keys, on=key, how="semi")
-    return transaction.frame(f"MATCH (n:{label} {{{key}: ${key}}}) RETURN {returned}", schema, keys.select(key))
+    return transaction.frame(
+        f"MATCH (n:{label} {{{key}: ${key}}}) RETURN {returned}", schema, keys.select(key).unique()
+    )
 
 
 def _merge_concepts(
@@ -132,10 +136,11 @@ def _merge_concepts(
     return _by_load(aliases.unique(["name", "alias"], keep="first").join(held, on=["name", "alias"], how="anti"))
 
 
-def _merge_facts(transaction: Transaction, entries: pl.DataFrame, sources: Sources) -> Counter[str]:
-    """Create the facts that are missing, add origins to the others, and count those that no load had given."""
+def _merge_facts(
+    transaction: Transaction, entries: pl.DataFrame, known: pl.DataFrame, sources: Sources
+) -> Counter[str]:
+    """Create the facts that are not `known`, add origins to the others, and count those that no load had given."""
     facts = _one_row_a_fact(entries)
-    known = lookup(transaction, "Fact", facts, "origins")
     new = settle(facts.join(known, on="id", how="anti", maintain_order="left"), sources)
     for batch in transaction.batches(new.drop("load").with_columns(retracted=False, removed=False)):
         transaction.create_facts(batch)
@@ -194,15 +199,13 @@ def _withdraw_unfinished(transaction: Transaction) -> int:
     facts = transaction.frame("MATCH (f:Fact) RETURN f.id, f.origins", schema_of("Fact", "id", "origins"))
     facts = facts.filter(pl.col("origins").str.contains_any(marks))
     # Audits need the facts that answers cite, and a later load must find the mark on those that a user removed.
-    needed = transaction.frame(
-        "MATCH (:Answer)-[:SUPPORTED_BY]->(f:Fact) RETURN DISTINCT f.id AS id "
-        "UNION MATCH (f:Fact) WHERE f.removed RETURN f.id AS id",
-        schema_of("Fact", "id"),
-    )
-    unwanted = settle(facts, sources).filter(pl.col("origins") == "").select("id").join(needed, on="id", how="anti")
-    _set_origins(transaction, facts.join(unwanted, on="id", how="anti"), sources)
-    for batch in transaction.batches(unwanted):
-        transaction.for_each(batch, "MATCH (f:Fact {id: $id}) DETACH DELETE f")
+    for batch in transaction.batches(settle(facts, sources).filter(pl.col("origins") == "").select("id")):
+        transaction.for_each(
+            batch,
+            "MATCH (f:Fact {id: $id}) WHERE NOT f.removed AND NOT EXISTS { MATCH (f)<-[:SUPPORTED_BY]-(:Answer) } "
+            "DETACH DELETE f",
+        )
+    _set_origins(transaction, lookup(transaction, "Fact", facts, "origins"), sources)
 
     renamed = aliased_concepts(transaction).filter(pl.col("alias_origins").str.contains_any(marks))
     _set_aliases(transaction, renamed, alias_items(renamed, sources))
@@ -214,4 +217,5 @@ def _withdraw_unfinished(transaction: Transaction) -> int:
     for batch in transaction.batches(unused):
         transaction.for_each(batch, "MATCH (c:Concept {name: $name}) DETACH DELETE c")
     transaction.rows("MATCH (l:Load) WHERE l.status <> 'complete' DELETE l")
+    transaction.commit_and_continue()
     return len(facts)
