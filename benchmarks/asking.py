@@ -22,10 +22,11 @@ from PIL import Image
 
 import kbvqa
 from benchmarks.result import Result
-from kb.pretrained import device, fast_dtype, from_hub, load_model
+from kb.pretrained import device, fast_dtype, from_hub
 from kbvqa.web.server import in_background
 from reasoning.data import open_dataset
-from reasoning.prior import BLIP, LONGEST_ANSWER
+from reasoning.prior import BLIP, LONGEST_ANSWER, Blip
+from reasoning.vision.images import open_photo
 
 KBVQA = [sys.executable, "-m", "kbvqa"]
 LIBRARIES = """
@@ -34,7 +35,7 @@ from transformers import BertModel, SiglipVisionModel
 """
 """What `kbvqa ask` cannot do without. `transformers` imports a model's code only when it is named."""
 EXAMPLE_QUESTIONS = {
-    "cat": ("What does this animal like to chase?", "Which animal here can purr?"),
+    "cat": ("What can this animal catch?", "Which animal here can purr?"),
     "coffee": ("Which drink here keeps you awake?", "What is the cup used for?"),
     "rocket": ("Which thing here can travel to space?", "What does this vehicle burn?"),
 }
@@ -96,7 +97,10 @@ def plain_blip() -> Callable[[bytes, str], str]:
     """BLIP-VQA as its model card runs it, in the precision that kbvqa uses."""
     from transformers import BlipForQuestionAnswering, BlipProcessor
 
-    processor, model = from_hub(BlipProcessor.from_pretrained, BLIP), load_model(BlipForQuestionAnswering, BLIP)
+    processor = from_hub(BlipProcessor.from_pretrained, BLIP)
+    model = from_hub(BlipForQuestionAnswering.from_pretrained, BLIP, dtype=fast_dtype(), use_safetensors=True).to(
+        device()
+    )
 
     def ask(image: bytes, question: str) -> str:
         inputs = processor(Image.open(io.BytesIO(image)).convert("RGB"), question, return_tensors="pt")
@@ -110,12 +114,15 @@ def warm(store: Path, visits: list[Visit]) -> Iterator[Result]:
     """Each way of asking takes its turn on each image, so that a busy spell slows them all alike."""
     times: dict[tuple[str, str], list[float]] = defaultdict(list)
     blip = plain_blip()
+    Blip()(
+        open_photo(visits[0].image), visits[0].question
+    )  # Loads the prior, which a question does only if it needs it.
     with in_background(store) as url, httpx.Client(base_url=url, timeout=600, trust_env=False) as client:
         ways: dict[str, Callable[..., object]] = {
             "Python": partial(kbvqa.ask, store=store),
             "HTTP": partial(ask_over_http, client),
         }
-        # The first round loads every model, the prior included, and is not counted.
+        # The first round loads the other models, and is not counted.
         for visit in [Visit(kbvqa.EXAMPLES["cat"], "Is it raining?", "How many ears are there?"), *visits]:
             times["BLIP", ""].append(seconds(partial(blip, as_new(visit.image), visit.question)))
             for way, ask in ways.items():

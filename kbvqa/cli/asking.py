@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -86,10 +87,10 @@ def ask(
     if as_json:
         print_json(answer)
     else:
-        _print_answer(answer)
+        _print_answer(answer, store)
 
 
-def _print_answer(answer: kbvqa.Answer) -> None:
+def _print_answer(answer: kbvqa.Answer, store: str | None) -> None:
     say(f"Answer:        {answer.answer}", "bold")
     say(f"Confidence:    {answer.confidence:.0%}")
     if answer.alternatives:
@@ -111,7 +112,9 @@ def _print_answer(answer: kbvqa.Answer) -> None:
             ]
         )
     say("")
-    say(f"Recorded. To audit it: kbvqa audit answer id={answer.id}" if answer.id else "Not recorded.")
+    # An address is not repeated, as it might hold a password.
+    where = f" --store {shlex.quote(store)}" if store and "://" not in store else ""
+    say(f"Recorded. To audit it: kbvqa audit answer id={answer.id}{where}" if answer.id else "Not recorded.")
 
 
 def scene(

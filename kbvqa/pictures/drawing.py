@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from kbvqa.answers import Answer
 from kbvqa.pictures import boxes, tree
-from kbvqa.pictures.canvas import MARGIN, Canvas
+from kbvqa.pictures.canvas import DPI, MARGIN, Canvas, fitted
 from kbvqa.pictures.verdict import draw_verdict
 from kbvqa.scenes import Scene
 from reasoning.answering import Trace
@@ -41,8 +41,7 @@ class Explanation(Drawing):
 
 def draw_explanation(photo: Photo, answer: Answer, trace: Trace) -> Explanation:
     canvas = Canvas(tree.width_for(trace.case.tree)) if trace.kind == "qgtskb" else Canvas()
-    canvas.heading(f"Question, as {trace.kind.upper()} read it")
-    canvas.y = canvas.paragraph(MARGIN, canvas.y, answer.question, canvas.inner, size=19, bold=True, most_lines=3)
+    _draw_question(canvas, photo, answer.question, trace.kind)
     if trace.kind == "qgtskb":
         tree.draw_tree(canvas, photo.pixels, trace, answer)
     elif trace.kind == "ctgr":
@@ -50,6 +49,18 @@ def draw_explanation(photo: Photo, answer: Answer, trace: Trace) -> Explanation:
         boxes.draw_kept(canvas, photo.pixels, trace, answer)
     draw_verdict(canvas, answer)
     return Explanation(canvas.finish(), answer)
+
+
+def _draw_question(canvas: Canvas, photo: Photo, question: str, kind: str) -> None:
+    """The photo stands beside the question, except for CTGR, which shows it in its own colours below."""
+    x, bottom = MARGIN, 0.0
+    if kind != "ctgr":
+        image = fitted(photo.pixels, 2.0, 1.25)
+        canvas.image(MARGIN, canvas.y + 0.3, image.width / DPI, image.height / DPI, image)
+        x, bottom = MARGIN + image.width / DPI + 0.3, canvas.y + 0.3 + image.height / DPI
+    canvas.heading((x, f"Question to {kind}"))
+    below = canvas.paragraph(x, canvas.y, question, canvas.width - MARGIN - x, size=19, bold=True, most_lines=3)
+    canvas.y = max(bottom, below)
 
 
 def draw_scene(scene: Scene) -> Drawing:

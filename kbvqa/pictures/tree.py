@@ -18,7 +18,6 @@ from kbvqa.pictures.canvas import (
     PANEL,
     RULE,
     SEEN,
-    WHITE,
     WIDTH,
     Canvas,
     fitted,
@@ -46,7 +45,7 @@ def draw_tree(canvas: Canvas, image: Image.Image, trace: Trace, answer: Answer) 
     depths = _depths(tree)
     rows, levels = _rows(tree, depths), 1 + max(depths.values())
     width = min(WIDEST, (canvas.inner + GAP) / levels - GAP)
-    image = fitted(image, width - 2 * PAD, 2.75 if max(rows.values()) < 1 else 1.55)
+    image = fitted(image, width - 2 * PAD, 2.75 if max(rows.values()) < 1 else 1.7)
     facts = {node: _facts_of(node, trace, answer) for node in depths}
     heights = {node: _card_height(image, width, facts[node]) for node in depths}
     step = max(heights.values()) + 0.18
@@ -59,14 +58,14 @@ def draw_tree(canvas: Canvas, image: Image.Image, trace: Trace, answer: Answer) 
     middle = HEADER + image.height / DPI / 2
     for node, (x, y) in corners.items():
         canvas.box(x, y, width, heights[node], PANEL, RULE)
-        _draw_words(canvas, x + PAD, y + 0.08, width - 2 * PAD, tree, node)
+        _draw_words(canvas, x + PAD, y + 0.08, width - 2 * PAD, trace, node)
         _draw_attention(canvas, x + (width - image.width / DPI) / 2, y + HEADER, image, trace, node)
         _draw_facts(canvas, x + PAD, y + HEADER + image.height / DPI + PAD, width - 2 * PAD, facts[node])
         if parent := corners.get(tree.parents[node]):
             canvas.arrow((x + width, y + middle), (parent[0], parent[1] + middle))
 
     legend = (
-        "Each node's attention runs from dark, its least, to yellow, its peak, which is given as a multiple of its mean. "
+        "Each node's attention runs from dark to yellow at its peak, whose ratio to the mean is in orange. "
         "Below it are the facts that it read most. Those in green support the answer."
     )
     if hidden := len(tree.parents) - len(depths):
@@ -119,14 +118,16 @@ def _card_height(image: Image.Image, width: float, facts: list[FactLine]) -> flo
     return HEADER + image.height / DPI + PAD + lines * line_height(FACT_SIZE) + 0.05 * len(facts) + 0.05 * bool(facts)
 
 
-def _draw_words(canvas: Canvas, x: float, y: float, width: float, tree: Tree, node: int) -> None:
-    label = tree.labels[node]
+def _draw_words(canvas: Canvas, x: float, y: float, width: float, trace: Trace, node: int) -> None:
+    tree, weights = trace.case.tree, trace.weights["region_attention"][node]
+    label, peak = tree.labels[node], f"{weights.max() / weights.mean():.1f}\N{MULTIPLICATION SIGN}"
     word = shorten(tree.words[tree.node_word[node]], width - text_width(label, 8) - 0.1, 13, bold=True)
     canvas.text(x, y, word, 13, INK, bold=True)
-    canvas.text(x + width, y + 0.07, label, 8, SEEN, align="right")
+    canvas.text(x + width, y + 0.07, label, 8, MUTED, align="right")
+    canvas.text(x + width, y + 0.27, peak, 8.5, SEEN, align="right")
     folded = " ".join(word for word, owner in zip(tree.words, tree.word_node, strict=True) if owner == node)
     if folded != word:
-        canvas.text(x, y + 0.27, shorten(folded, width, 8.5), 8.5, MUTED)
+        canvas.text(x, y + 0.27, shorten(folded, width - SHARE_WIDTH, 8.5), 8.5, MUTED)
 
 
 def _draw_facts(canvas: Canvas, x: float, y: float, width: float, facts: list[FactLine]) -> None:
@@ -137,15 +138,12 @@ def _draw_facts(canvas: Canvas, x: float, y: float, width: float, facts: list[Fa
 
 
 def _draw_attention(canvas: Canvas, x: float, y: float, image: Image.Image, trace: Trace, node: int) -> None:
-    """The colours span the node's own range, so a label says how far from even its attention is."""
+    """The colours span the node's own range, so the node's header says how far from even its attention is."""
     weights = trace.weights["region_attention"][node].float().numpy()
     heat = _spread((weights - weights.min()) / max(np.ptp(weights), 1e-9), trace, image.size)
     colours = Image.fromarray(colormaps["inferno"](0.1 + 0.85 * heat, bytes=True)[..., :3])
     width, height = image.width / DPI, image.height / DPI
     canvas.image(x, y, width, height, Image.blend(image.convert("L").convert("RGB"), colours, 0.5))
-    label = f"peak {weights.max() / weights.mean():.1f}\N{MULTIPLICATION SIGN}"
-    canvas.box(x, y + height - 0.18, text_width(label, 7.5) + 0.1, 0.18, (INK, 0.75), radius=0)
-    canvas.text(x + 0.05, y + height - 0.165, label, 7.5, WHITE)
 
 
 def _spread(weights: np.ndarray, trace: Trace, size: tuple[int, int]) -> np.ndarray:

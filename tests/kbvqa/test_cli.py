@@ -1,5 +1,6 @@
 import csv
 import io
+import shlex
 import socket
 
 import pytest
@@ -21,7 +22,7 @@ def test_ask_prints_the_answer_its_facts_and_how_to_audit_it(run, cat, lesson):
     asked = run("ask", cat, lesson.question, "--prior", "none")
     for part in ("Answer:        cat", "Confidence:", "Alternatives:", "effect", lesson.fact.id, "zorblat archive"):
         assert part in asked.out
-    audit = run(*asked.out.rpartition("kbvqa ")[2].split())
+    audit = run(*shlex.split(asked.out.rpartition("To audit it: kbvqa ")[2]))
     assert lesson.fact.id in audit.out
 
 
