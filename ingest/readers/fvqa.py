@@ -8,6 +8,7 @@ import polars as pl
 
 from ingest.batch import TRIPLES, Batch
 from kb.errors import KbvqaError
+from kb.files import printable
 
 
 def read(stream: IO[bytes], language: str) -> Iterator[Batch]:
@@ -22,9 +23,11 @@ def read(stream: IO[bytes], language: str) -> Iterator[Batch]:
         parts = [entry.get(key) for key in ("e1", "r", "e2")] if isinstance(entry, dict) else [None]
         if not all(isinstance(part, str) for part in parts):
             rejected.append((place, "a fact without e1, r and e2"))
+        elif any(part != printable(str(part)) for part in parts):
+            rejected.append((place, "not valid UTF-8"))
         else:
-            surface = entry.get("surface")
-            triples.append((*parts, surface if isinstance(surface, str) and "[[" in surface else None, 1.0))
+            surface = printable(str(entry.get("surface")))
+            triples.append((*parts, surface if "[[" in surface else None, 1.0))
     frame = pl.DataFrame(triples, TRIPLES, orient="row")
     yield Batch(
         len(entries), frame.with_columns(pl.col("text").str.replace_many(["[[", "]]"], ["", ""])), rejected=rejected

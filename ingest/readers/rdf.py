@@ -1,6 +1,5 @@
 """RDF, DBpedia's or anyone's: N-Triples and quads, Turtle, and an `rdflib.Graph`."""
 
-import codecs
 import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
@@ -10,6 +9,7 @@ import pyoxigraph as ox
 
 from ingest.batch import Batch
 from ingest.lines import line_blocks
+from ingest.readers import turtle
 
 BATCH_ROWS = 100_000
 BASE_IRI = "http://kbvqa.invalid/"
@@ -64,23 +64,14 @@ def read_lines(stream: IO[bytes], language: str) -> Iterator[Batch]:
 
 
 def read_turtle(stream: IO[bytes], language: str) -> Iterator[Batch]:
-    """The parser takes up again after a bad statement. TriG is Turtle with optional graph names."""
-    if stream.read(len(codecs.BOM_UTF8)) != codecs.BOM_UTF8:
-        stream.seek(0)
-    parser = ox.parse(stream, ox.RdfFormat.TRIG, base_iri=BASE_IRI)
     statements: list[Statement] = []
-    faults: dict[int, str] = {}
-    while True:
-        try:
-            statements.append(_statement(next(parser)))
-        except SyntaxError as error:
-            faults.setdefault(error.lineno or 0, _fault(error))
-        except StopIteration:
-            break
+    rejected: list[tuple[int, str]] = []
+    for quad in turtle.parse(stream, BASE_IRI, lambda line, error: rejected.append((line, _fault(error)))):
+        statements.append(_statement(quad))
         if len(statements) == BATCH_ROWS:
             yield _batch(_frame(statements), language, [])
             statements = []
-    yield _batch(_frame(statements), language, list(faults.items()))
+    yield _batch(_frame(statements), language, rejected)
 
 
 def graph_statements(graph: Any) -> pl.DataFrame:

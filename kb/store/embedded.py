@@ -2,6 +2,8 @@
 
 Ladybug refuses a second writer, and a reader opened beside a writer misses its writes. So every unit of work takes
 a file lock, opens the database, does its work and closes it again.
+
+Ladybug logs ordinary statements, but what COPY creates is safe only once the commit has ended: see `Transaction.bulk`.
 """
 
 from __future__ import annotations
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 FEW_ROWS = 24
-"""Up to here, one indexed statement a row is quicker than a join or a COPY."""
+"""Up to here, one indexed statement a row is quicker than a join."""
 MAX_DATABASE_BYTES = 1 << 38
 """Ladybug reserves this much address space. Its default of 8 TB lets a process open only a few stores."""
 THREADS = min(8, os.cpu_count() or 1)
@@ -92,7 +94,7 @@ class EmbeddedTransaction(Transaction):
                 self.rows(query, **values)
 
     def create_nodes(self, label: str, rows: pl.DataFrame) -> None:
-        if len(rows) > FEW_ROWS:
+        if self.bulk and len(rows):
             # Two threads that build one key index can deadlock in Ladybug 0.22.
             self._connection.set_max_threads_for_exec(1)
             self.rows(f"COPY {label}({', '.join(rows.columns)}) FROM $rows", rows=rows.to_arrow())
@@ -101,7 +103,7 @@ class EmbeddedTransaction(Transaction):
             super().create_nodes(label, rows)
 
     def create_edges(self, kind: str, rows: pl.DataFrame) -> None:
-        if len(rows) > FEW_ROWS:
+        if self.bulk and len(rows):
             self.rows(f"COPY {kind} FROM $rows", rows=rows.to_arrow())
         else:
             super().create_edges(kind, rows)

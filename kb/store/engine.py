@@ -28,6 +28,9 @@ class Transaction(ABC):
 
     batch_rows: int
     """How many rows of a large change to write between commits, which bounds its memory."""
+    bulk = False
+    """Whether nodes and edges are created in bulk. A crash during the commit may lose all of those and yet keep the
+    transaction's other changes, so nothing that relies on them is written until they are committed."""
     _uncommitted = 0
 
     @abstractmethod

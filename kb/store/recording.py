@@ -12,6 +12,8 @@ from kb.store.origins import TYPES, schema_of
 from kb.store.schema import EDGES
 from kb.store.writing import lookup
 
+BULK_ROWS = 50
+
 
 def record(transaction: Transaction, answers: Sequence[AnswerRecord]) -> None:
     schema = schema_of("Answer")
@@ -30,6 +32,7 @@ def record(transaction: Transaction, answers: Sequence[AnswerRecord]) -> None:
     facts = lookup(transaction, "Fact", edges.select("id").unique(), "sources")
     if missing := edges.join(facts, on="id", how="anti")["id"].to_list():
         raise KbvqaError(f"Nothing was recorded: the fact {missing[0]} is not in the store. Was its source unloaded?")
+    transaction.bulk = len(nodes) + len(edges) > BULK_ROWS
     transaction.create_nodes("Answer", nodes)
     transaction.create_edges("SUPPORTED_BY", edges.join(facts, on="id"))
 

@@ -63,6 +63,8 @@ def add_loads(
         return added
     sources |= {load.id: load.source for load in new_loads}
     _create_loads(transaction, new_loads, "loading")
+    transaction.commit_and_continue()
+    transaction.bulk = True
     names = pl.concat([facts.select(name="subject"), facts.select(name="target"), aliases.select("name")]).unique()
     added += _merge_concepts(transaction, names.collect(), aliases.collect(), sources)
     known = lookup(transaction, "Fact", facts.select("id").collect(), "origins")
@@ -70,6 +72,7 @@ def add_loads(
     for part in range(parts):
         entries = facts.filter(pl.col("id").hash() % parts == part)
         added += _merge_facts(transaction, entries.collect(), known, sources)
+    transaction.commit_and_continue()
     transaction.rows("MATCH (l:Load) WHERE l.status = 'loading' SET l.status = 'complete'")
     transaction.rows("MATCH (m:Meta) SET m.language = $language", language=language)
     _start_afresh(transaction)
