@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import gc
+import os
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -45,8 +47,8 @@ def check_picture_path(path: Path | None) -> Path | None:
     """Refuse a picture that could not be saved before the answer is recorded, and not after."""
     if path and path.suffix.lower() not in PICTURE_SUFFIXES:
         raise KbvqaError(f"The name of the picture {path} must end in one of {', '.join(PICTURE_SUFFIXES)}.")
-    if path and (path.is_dir() or not path.parent.is_dir()):
-        raise KbvqaError(f"Cannot write the picture {path}: it is a folder, or its folder does not exist.")
+    if path and (path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK)):
+        raise KbvqaError(f"Cannot write the picture {path}: it is a folder or read-only, or its folder does not exist.")
     return path
 
 
@@ -77,6 +79,7 @@ def ask(
 ) -> None:
     """Answer a question about an image, and record the facts behind it."""
     check_distinct(image, explain)
+    gc.set_threshold(100_000)  # The imports make a million lasting objects, and searching them for garbage is slow.
     options: Options = {"store": store, "model": model, "top": top, "choices": choices, "prior": prior}
     options |= {"without": without, "record": False if no_record else None}
     if explain:

@@ -28,6 +28,10 @@ class Drawing:
         self.figure.savefig(file, format="png", dpi="figure", pil_kwargs={"compress_level": 2})
         return file.getvalue()
 
+    def close(self) -> None:
+        """Free the picture's megabytes now. They lie in cycles, which Python seldom collects once torch is loaded."""
+        self.figure.clear()
+
     def _repr_png_(self) -> bytes:
         return self.png()
 

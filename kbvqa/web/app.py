@@ -4,6 +4,7 @@ import hashlib
 import io
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -122,7 +123,12 @@ def _asking(store: Location, models: list[str]) -> APIRouter:
     @router.post("/explain", response_class=Response, responses={200: {"content": {"image/png": {}}}})
     def explain(asked: Question) -> Response:
         """The picture of how a question is answered. Nothing is recorded."""
-        return Response(in_turn(lambda: put(kbvqa.explain, asked, record=False).png()), media_type="image/png")
+
+        def draw() -> bytes:
+            with closing(put(kbvqa.explain, asked, record=False)) as explanation:
+                return explanation.png()
+
+        return Response(in_turn(draw), media_type="image/png")
 
     return router
 

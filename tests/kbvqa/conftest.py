@@ -7,6 +7,7 @@ import pytest
 import kbvqa
 from kbvqa.cli import main
 from kbvqa.web.server import in_background
+from tests.stores import neo4j_address  # noqa: F401
 
 
 @pytest.fixture(scope="session")

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -8,6 +9,7 @@ from PIL import Image
 import kbvqa
 from kbvqa import KbvqaError, asking
 from kbvqa.recent import Recent
+from reasoning.model import CONFIG, SHIPPED
 
 
 def test_every_public_name_resolves():
@@ -68,6 +70,14 @@ def test_a_mistake_late_in_a_batch_records_nothing(store, cat, count_answers, mo
     assert count_answers() == before
 
 
+def test_a_run_folder_is_loaded_again_when_it_changes(store, cat, tmp_path):
+    run = shutil.copytree(SHIPPED["qgtskb"], tmp_path / "run")
+    assert kbvqa.ask(cat, "What is it?", store=store, model=run, prior="none").model == str(run)
+    (run / CONFIG).write_text("{}")
+    with pytest.raises(KbvqaError, match="damaged"):
+        kbvqa.ask(cat, "What is it?", store=store, model=run, prior="none")
+
+
 def test_wrong_options_are_named(store, cat):
     with pytest.raises(TypeError, match="no option 'choice'"):
         kbvqa.ask(cat, "What is it?", store=store, choice=["cat"])
@@ -119,6 +129,17 @@ def test_a_named_store_is_made_only_by_adding_to_it(tmp_path, cat, monkeypatch):
     assert not (tmp_path / "mine").exists()
     fact = kbvqa.add_fact("Cat", "desires", "zorblats")
     assert kbvqa.cypher("MATCH (f:Fact) RETURN f.id AS id") == [{"id": fact.id}]
+
+
+def test_the_same_calls_work_on_neo4j(neo4j_address, cat):
+    store = {"store": neo4j_address}
+    fact = kbvqa.add_fact("cat", "CapableOf", "purr", **store)
+    answer = kbvqa.ask(cat, "Which animal here can purr?", prior="none", **store)
+    assert [row["fact_id"] for row in kbvqa.audit("answer", id=answer.id, **store)] == [fact.id]
+    assert kbvqa.search_facts("purring", **store)[0].id == fact.id
+    kbvqa.remove_fact(fact.id, **store)
+    assert kbvqa.ask(cat, "Which animal here can purr?", prior="none", **store).facts == ()
+    assert kbvqa.forget(before="9999-01-01", **store) == 2
 
 
 def test_recent_drops_what_was_used_longest_ago():

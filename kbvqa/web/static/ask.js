@@ -102,7 +102,11 @@ async function answer(asking) {
 
   const picture = byId("picture");
   attempt(picture, async () => {
-    const png = await (await send("explain", asking.photo, body)).blob();
+    const reply = await send("explain", asking.photo, body).catch((error) => {
+      picture.hidden = true; // It shows the answer before.
+      throw error;
+    });
+    const png = await reply.blob();
     if (turn !== latest) return;
     showBlob(picture.firstElementChild, png);
     Object.assign(picture, { href: picture.firstElementChild.src, hidden: false });
