@@ -56,6 +56,7 @@ def scratch_folder() -> Iterator[Path]:
 
 
 def stage(dumps: Sequence[Dump], language: str, earlier: Sequence[Load], scratch: Path) -> list[Staged]:
+    catalogue.check()
     known = {load.id: load for load in earlier}
     staged = []
     for dump in dumps:

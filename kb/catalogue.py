@@ -44,6 +44,12 @@ RUNS = _table(
 )
 
 
+def check() -> None:
+    """Fail now, and not after the work that was to be recorded, if the catalogue cannot be used."""
+    with _connected(LOADS):
+        pass
+
+
 def record_load(store: str, source: str, file: str, sha256: str, counts: Mapping[str, int], seconds: float) -> str:
     return _insert(LOADS, store=store, source=source, file=file, sha256=sha256, seconds=seconds, **counts)
 
@@ -86,6 +92,10 @@ def _connected(table: sql.Table) -> Iterator[sql.Connection]:
     if not url:
         data_dir().mkdir(parents=True, exist_ok=True)
         url = sql.URL.create("sqlite", database=str(data_dir() / "catalogue.sqlite"))
+    try:
+        url = sql.make_url(url)
+    except (sql.exc.ArgumentError, ValueError):  # whose message may quote a password
+        raise KbvqaError("KBVQA_CATALOGUE is not a URL like postgresql://user:password@host:5432/name.") from None
     try:
         engine = sql.create_engine(
             url, poolclass=sql.NullPool, json_serializer=lambda value: json.dumps(value, default=str)

@@ -1,6 +1,7 @@
 """The one table of relations: their names, their directions and their wording."""
 
 import re
+import unicodedata
 from functools import lru_cache
 from urllib.parse import unquote
 
@@ -74,7 +75,7 @@ IRREGULAR_COMPARATIVES = {"good": "better", "well": "better", "bad": "worse", "f
 
 
 def _key(spelling: str) -> str:
-    return re.sub(r"[\s_-]", "", spelling).lower()
+    return re.sub(r"[\s_.-]", "", unicodedata.normalize("NFKC", spelling)).lower()
 
 
 _TABLE = {

@@ -1,4 +1,4 @@
-"""The one reader of users' tables: CSV, TSV and JSON Lines, as people and spreadsheets save them."""
+"""The one reader of users' tables: CSV, TSV, JSON Lines and JSON lists, as people and spreadsheets save them."""
 
 import csv
 import io
@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -24,6 +25,8 @@ Row = tuple[int, list[str]]
 # The `surrogateescape` handler turns each byte that is not UTF-8 into one of these.
 _UNDECODED = re.compile("[\ud800-\udfff]")
 _NOT_UTF8 = "not valid UTF-8; save the file as UTF-8"
+_COMMENT = re.compile(r"\s*(#|//|```)")
+_decode_json = json.JSONDecoder(parse_int=str, parse_float=str).decode
 
 
 def read_table(
@@ -51,8 +54,11 @@ def read_table(
     reject = reject or refuse
     lines = _lines(path)
     required = [name for name in columns if name not in optional]
-    if re.match(r'\s*\{\s*"', next((line for line in lines if line.strip()), "")):
-        rows = _json_rows(lines, columns, required, reject)
+    opening = "".join(islice((line for line in lines if line.strip() and not _COMMENT.match(line)), 3))
+    if re.match(r'\s*\[\s*\{\s*"', opening):
+        rows = _json_rows(_json_list(path, lines), columns, required, reject)
+    elif re.match(r'\s*\{\s*"', opening):
+        rows = _json_rows(_json_lines(lines), columns, required, reject)
     else:
         rows = _separated_rows(path, lines, columns, required, reject, headerless)
 
@@ -92,17 +98,32 @@ def _positions(names: Sequence[str], columns: Columns) -> dict[str, int]:
     return found
 
 
-def _json_rows(lines: list[str], columns: Columns, required: list[str], reject: Reject) -> Iterator[Row]:
-    layouts: dict[tuple[str, ...], dict[str, int]] = {}
+def _json_lines(lines: list[str]) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line, parse_int=str, parse_float=str)
-            names, values = tuple(record.keys()), list(record.values())
-        except (ValueError, AttributeError, RecursionError):
+        if line.strip() and not _COMMENT.match(line):
+            try:
+                yield number, _decode_json(line.rstrip().removesuffix(","))
+            except (ValueError, RecursionError):
+                yield number, None
+
+
+def _json_list(path: Path, lines: list[str]) -> Iterator[tuple[int, Any]]:
+    """An object's place in the list stands for its line."""
+    try:
+        return enumerate(_decode_json("".join(lines)), 1)
+    except (ValueError, RecursionError) as error:
+        raise KbvqaError(f"{path} is not a sound JSON list: {error}.") from None
+
+
+def _json_rows(
+    records: Iterator[tuple[int, Any]], columns: Columns, required: list[str], reject: Reject
+) -> Iterator[Row]:
+    layouts: dict[tuple[str, ...], dict[str, int]] = {}
+    for number, record in records:
+        if not isinstance(record, dict):
             reject(number, "not a JSON object on one line")
             continue
+        names, values = tuple(record.keys()), list(record.values())
         if names not in layouts:
             layouts[names] = _positions(names, columns)
         found = layouts[names]
@@ -154,7 +175,7 @@ def _separated_rows(
             reject(line, fault)
 
     for line, cells in _split(lines, separator, reject_below_header):
-        if line <= header_line or cells == header or (cells[0].startswith("#") and len(cells) < needed):
+        if line <= header_line or cells == header or (_COMMENT.match(cells[0]) and len(cells) < needed):
             continue
         if len(cells) < needed:
             reject(line, f"too few columns: {len(cells)} of {needed}")

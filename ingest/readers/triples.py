@@ -32,6 +32,7 @@ def read(path: Path, language: str) -> Iterator[Batch]:
         headerless=_look_like_triples,
     )
     lines = Lines(rows, len(rows) + len(rejected), rejected)
+    lines.ignore(pl.col("subject").str.starts_with("# "))
     for part in ("subject", "relation", "target"):
         lines.require(pl.col(part) != "", f"the {part} is empty")
         lines.require(
@@ -50,6 +51,7 @@ def _look_like_triples(rows: list[list[str]]) -> bool:
 
 
 def has_header(head: str) -> bool:
-    """Whether a file's first line names the three columns, which makes it a table whatever its suffix."""
-    words = set(re.findall(r'(?:^|[\t,;|{])[ "]*(\w+)[ "]*(?=[\t,;|:\r]|$)', head.lstrip().split("\n")[0].lower()))
+    """Whether a file's first line or object names the three columns, which makes it a table whatever its suffix."""
+    first = head.partition("}")[0] if re.match(r"\s*\[\s*\{", head) else head.lstrip().partition("\n")[0]
+    words = set(re.findall(r'(?:^|[\t\n,;|{])[ "]*(\w+)[ "]*(?=[\t,;|:\r]|$)', first.lower()))
     return all(words & {part, *COLUMNS[part]} for part in ("subject", "relation", "target"))

@@ -14,7 +14,8 @@ PETS = ["cat,IsA,animal,2", "cat,Desires,milk,3", "cow,IsA,animal", "milk,Create
 CAT, THIRST, COW, MILK, DOG = (make_fact(*row.split(",")[:3]).id for row in PETS)
 CUP = make_fact("milk", "AtLocation", "cup").id
 EXPECTED = [
-    ("answer", {"id": "a1"}, "rank fact_id weight effect word", [(1, THIRST, 0.75, 0.5, "drink"), (2, CAT, 0.25, None, None)]),
+    ("answer", {"id": "a1"}, "rank fact_id weight effect", [(1, THIRST, 0.75, 0.5), (2, CAT, 0.25, None)]),
+    ("answer", {"id": "a1"}, "subject relation word", [("cat", "Desires", "drink"), ("cat", "IsA", None)]),
     ("answer", {"id": "a3"}, "rank", []),
     ("details", {"id": "a2"}, "answer expected correct run", [("dog", "cat", False, "r")]),
     ("latest", {"limit": "3"}, "answer_id", [("a4",), ("a3",), ("a2",)]),
@@ -23,12 +24,12 @@ EXPECTED = [
     ("most_used", {"limit": 1}, "fact_id answers mean_weight", [(CAT, 2, 0.375)]),
     ("unsupported", {}, "answer_id", [("a3",)]),
     ("retracted", {}, "answer_id fact_id", [("a4", CUP), ("a2", DOG)]),
-    ("wrong", {"run": "r"}, "answer_id expected fact_id", [("a3", "red", None), ("a2", "cat", DOG), ("a2", "cat", CAT)]),
+    ("wrong", {"run": "r"}, "expected fact_id", [("red", None), ("cat", DOG), ("cat", CAT)]),
     ("runs", {}, "run answers wrong", [("r", 3, 2)]),
     ("loads", {}, "source status rows_read", [("pets", "complete", 5)]),
     ("origin", {"id": CAT}, "text source", [("cat is a animal", "pets")]),
     ("neighbourhood", {"concept": "/c/en/milk/n"}, "fact_id", [(THIRST,), (MILK,)]),
-    ("path", {"from": "Cat", "to": "milk"}, "hops fact_ids weight", [(1, THIRST, 3.0), (3, f"{CAT} {COW} {MILK}", 4.0)]),
+    ("path", {"from": "Cat", "to": "milk"}, "hops fact_ids weight", [(1, THIRST, 3), (3, f"{CAT} {COW} {MILK}", 4)]),
     ("path", {"from": "cat", "to": "cow"}, "hops fact_ids", [(2, f"{THIRST} {MILK}"), (2, f"{CAT} {COW}")]),
     ("path", {"from": "cat", "to": "dog"}, "hops", []),
     ("path", {"from": "cat", "to": "cat"}, "hops", []),
