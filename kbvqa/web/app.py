@@ -36,12 +36,13 @@ T = TypeVar("T")
 STATIC = Path(__file__).parent / "static"
 EXPORT_TYPES = {"csv": "text/csv", "json": "application/json", "prov": "text/turtle"}
 
-_worker = ThreadPoolExecutor(1, "kbvqa-models")
+# The allocator keeps memory for each thread that has done heavy work, so only these few do any.
+_MODELS, _STORE = ThreadPoolExecutor(1, "kbvqa-models"), ThreadPoolExecutor(2, "kbvqa-store")
 
 
-def in_turn(work: Callable[[], T]) -> T:
-    """Run heavy work on the one thread that does it all, which bounds its memory however many clients wait."""
-    return _worker.submit(work).result()
+def in_turn(work: Callable[[], T], threads: ThreadPoolExecutor = _MODELS) -> T:
+    """Wait for some work to be done, after that of earlier requests."""
+    return threads.submit(work).result()
 
 
 def create_app(store: Location = None, model: str = "qgtskb", token: str = "") -> FastAPI:
@@ -144,12 +145,12 @@ def _facts(store: Location) -> APIRouter:
     @router.post("/facts")
     def add_fact(fact: NewFact) -> Fact:
         """Add a fact, or revive one that was retracted."""
-        return kbvqa.add_fact(fact.subject, fact.relation, fact.target, store=store)
+        return in_turn(lambda: kbvqa.add_fact(fact.subject, fact.relation, fact.target, store=store), _STORE)
 
     @router.delete("/facts/{id}")
     def remove_fact(id: str) -> Fact:
         """Retract a fact."""
-        return kbvqa.remove_fact(id, store=store)
+        return in_turn(lambda: kbvqa.remove_fact(id, store=store), _STORE)
 
     return router
 
@@ -168,6 +169,7 @@ def _audits(store: Location) -> APIRouter:
         parameters = {key: value for key, value in request.query_params.items() if key != "export"}
         if (limit := parameters.get("limit", "").strip()).isdecimal() and float(limit) > MAX_ROWS:
             raise KbvqaError(f"limit is at most {MAX_ROWS:,} here. `kbvqa audit` gives more rows.")
-        return Response(kbvqa.audit(name, parameters, store=store).export(export), media_type=EXPORT_TYPES[export])
+        rows = in_turn(lambda: kbvqa.audit(name, parameters, store=store), _STORE)
+        return Response(rows.export(export), media_type=EXPORT_TYPES[export])
 
     return router
