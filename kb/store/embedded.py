@@ -29,6 +29,10 @@ FEW_ROWS = 24
 """Up to here, one indexed statement a row is quicker than a join."""
 MAX_DATABASE_BYTES = 1 << 38
 """Ladybug reserves this much address space. Its default of 8 TB lets a process open only a few stores."""
+SMALL_POOL_BYTES = 256 << 20
+"""For a small write. The default pool is most of the machine's memory, and slow to set up."""
+MAX_LOG_BYTES = 64 << 10
+"""Small writes stay in the log, which is as safe, until it has this size. Every opening replays it."""
 THREADS = min(8, os.cpu_count() or 1)
 
 _QUOTED_OR_COMMENT = re.compile(
@@ -41,8 +45,9 @@ _OUTSIDE_THE_GRAPH = re.compile(r"LOAD[^!-~]+(FROM|CSV|WITH[^!-~]+HEADERS)|(?<![
 class EmbeddedTransaction(Transaction):
     batch_rows = 1_300_000
 
-    def __init__(self, path: Path, read_only: bool) -> None:
-        self._path, self._read_only = path, read_only
+    def __init__(self, path: Path, read_only: bool, small: bool) -> None:
+        self._path, self._read_only, self._small = path, read_only, small
+        self._log = Path(f"{path}.wal")
         self._open = ExitStack()
 
     def begin(self) -> None:
@@ -52,12 +57,13 @@ class EmbeddedTransaction(Transaction):
         opened = partial(
             ladybug.Database,
             self._path,
+            buffer_pool_size=SMALL_POOL_BYTES if self._small else 0,
             max_num_threads=THREADS,
             max_db_size=MAX_DATABASE_BYTES,
             throw_on_wal_replay_failure=False,
         )
-        if self._read_only and any(self._path.parent.glob(f"{self._path.name}.*")):
-            opened().close()  # Only a writer can finish what a crash left in the log and the shadow file.
+        if self._read_only and set(self._path.parent.glob(f"{self._path.name}.*")) - {self._log}:
+            opened().close()  # Only a writer can finish a checkpoint that a crash cut short.
         database = self._open.enter_context(opened(read_only=self._read_only))
         self._connection = self._open.enter_context(ladybug.Connection(database))
         self.rows("BEGIN TRANSACTION READ ONLY" if self._read_only else "BEGIN TRANSACTION")
@@ -65,6 +71,8 @@ class EmbeddedTransaction(Transaction):
     def commit(self) -> None:
         """Also closes the database, since nothing else frees the pages that a large load has written."""
         self.rows("COMMIT")
+        if self._small and self._log.exists() and self._log.stat().st_size < MAX_LOG_BYTES:
+            self.rows("CALL force_checkpoint_on_close=false")
         self.close()
 
     def close(self) -> None:
@@ -153,8 +161,8 @@ class EmbeddedEngine(Engine):
         with self._locked(), self._transaction(self._database, read_only=True) as transaction:
             return work(transaction)
 
-    def write(self, work: Callable[[Transaction], T]) -> T:
-        with self._locked(), self._transaction(self._database, read_only=False) as transaction:
+    def write(self, work: Callable[[Transaction], T], small: bool = False) -> T:
+        with self._locked(), self._transaction(self._database, read_only=False, small=small) as transaction:
             return work(transaction)
 
     def change_facts(self, work: Callable[[Transaction], T]) -> T:
@@ -195,9 +203,9 @@ class EmbeddedEngine(Engine):
             yield
 
     @contextmanager
-    def _transaction(self, path: Path, read_only: bool) -> Iterator[EmbeddedTransaction]:
+    def _transaction(self, path: Path, read_only: bool, small: bool = False) -> Iterator[EmbeddedTransaction]:
         try:
-            with closing(EmbeddedTransaction(path, read_only)) as transaction:
+            with closing(EmbeddedTransaction(path, read_only, small)) as transaction:
                 transaction.begin()
                 yield transaction
                 transaction.commit()

@@ -78,9 +78,10 @@ class Transaction(ABC):
 
     def create_facts(self, facts: pl.DataFrame) -> None:
         """Create facts between the concepts named by `subject` and `target`, which exist."""
-        self.create_nodes("Fact", facts.drop("subject", "target"))
-        self.create_edges("SUBJECT", facts.select("id", "subject"))
-        self.create_edges("TARGET", facts.select("id", "target"))
+        for batch in self.batches(facts):
+            self.create_nodes("Fact", batch.drop("subject", "target"))
+            self.create_edges("SUBJECT", batch.select("id", "subject"))
+            self.create_edges("TARGET", batch.select("id", "target"))
 
 
 class Engine(ABC):
@@ -103,8 +104,8 @@ class Engine(ABC):
     def read(self, work: Callable[[Transaction], T]) -> T: ...
 
     @abstractmethod
-    def write(self, work: Callable[[Transaction], T]) -> T:
-        """Run work that leaves the facts alone, in one transaction."""
+    def write(self, work: Callable[[Transaction], T], small: bool = False) -> T:
+        """Run work that leaves the facts alone, in one transaction. Work that is `small` writes only a few rows."""
 
     @abstractmethod
     def change_facts(self, work: Callable[[Transaction], T]) -> T:

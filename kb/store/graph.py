@@ -145,7 +145,7 @@ class Store:
         """Store answers with their support, all or none."""
         from kb.store import recording
 
-        self._engine.write(lambda transaction: recording.record(transaction, answers))
+        self._engine.write(lambda transaction: recording.record(transaction, answers), small=recording.are_few(answers))
 
     def forget(self, ids: Iterable[str] = (), before: str | date | None = None) -> int:
         """Delete the answers with these ids and those made before a date (in UTC), and count them."""

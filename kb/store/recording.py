@@ -15,6 +15,10 @@ from kb.store.writing import lookup
 BULK_ROWS = 50
 
 
+def are_few(answers: Sequence[AnswerRecord]) -> bool:
+    return sum(1 + len(answer.support) for answer in answers) <= BULK_ROWS
+
+
 def record(transaction: Transaction, answers: Sequence[AnswerRecord]) -> None:
     schema = schema_of("Answer")
     nodes = pl.DataFrame({name: [_storable(getattr(answer, name)) for answer in answers] for name in schema}, schema)
@@ -32,7 +36,7 @@ def record(transaction: Transaction, answers: Sequence[AnswerRecord]) -> None:
     facts = lookup(transaction, "Fact", edges.select("id").unique(), "sources")
     if missing := edges.join(facts, on="id", how="anti")["id"].to_list():
         raise KbvqaError(f"Nothing was recorded: the fact {missing[0]} is not in the store. Was its source unloaded?")
-    transaction.bulk = len(nodes) + len(edges) > BULK_ROWS
+    transaction.bulk = not are_few(answers)
     transaction.create_nodes("Answer", nodes)
     transaction.create_edges("SUPPORTED_BY", edges.join(facts, on="id"))
 

@@ -5,8 +5,12 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import neo4j
@@ -23,6 +27,7 @@ if TYPE_CHECKING:
 
 SCHEMES = ("neo4j", "neo4j+s", "neo4j+ssc", "bolt", "bolt+s", "bolt+ssc")
 FETCH_ROWS = 10_000
+WRITERS = 3
 CONNECT_SECONDS = 10
 RETRY_SECONDS = 60.0
 """How long to keep trying a server that answered before, which is time enough for it to restart."""
@@ -31,20 +36,20 @@ RETRY_SECONDS = 60.0
 class ServerTransaction(Transaction):
     batch_rows = 10_000
 
-    def __init__(self, session: neo4j.Session, confirm_lock: Callable[[], object] | None) -> None:
-        self._session = session
+    def __init__(self, new_session: Callable[[], neo4j.Session], confirm_lock: Callable[[], object] | None) -> None:
+        self._new_session, self._session = new_session, new_session()
         self._confirm_lock = confirm_lock
 
     def begin(self) -> None:
         self._current = self._session.begin_transaction()
-        if self._confirm_lock:
-            # A dead client's last commit may outlive its lock. The next holder waits here for that to end.
-            self.rows("MATCH (m:Meta) SET m.format = m.format")
 
     def commit(self) -> None:
         if self._confirm_lock:
             self._confirm_lock()
         self._current.commit()
+
+    def close(self) -> None:
+        self._session.close()
 
     def rows(self, query: str, /, **parameters: Any) -> list[Row]:
         return self._current.run(query, parameters).data()
@@ -60,17 +65,41 @@ class ServerTransaction(Transaction):
             result.consume()
 
     def create_facts(self, facts: pl.DataFrame) -> None:
-        self.for_each(
-            facts,
+        """Many are written by several transactions at once, because the server gives each only one core."""
+        query = (
             "MATCH (s:Concept {name: $subject}) MATCH (t:Concept {name: $target}) "
-            f"CREATE (s)<-[:SUBJECT]-(:Fact {properties(facts.drop('subject', 'target').columns)})-[:TARGET]->(t)",
+            f"CREATE (s)<-[:SUBJECT]-(:Fact {properties(facts.drop('subject', 'target').columns)})-[:TARGET]->(t)"
         )
+        if len(facts) <= self.batch_rows:
+            self.for_each(facts, query)
+            return
+        self.commit_and_continue()
+        with ThreadPoolExecutor(WRITERS) as writers:
+            list(writers.map(lambda batch: self._write_apart(batch, query), facts.iter_slices(self.batch_rows)))
+
+    def _write_apart(self, rows: pl.DataFrame, query: str) -> None:
+        while True:
+            with closing(ServerTransaction(self._new_session, self._confirm_lock)) as transaction:
+                try:
+                    transaction.begin()
+                    transaction.for_each(rows, query)
+                    return transaction.commit()
+                except exceptions.TransientError as error:
+                    # Batches share concepts. Of two that wait for each other, the server undoes one.
+                    if not (error.code or "").endswith(".DeadlockDetected"):
+                        raise
 
     def _unwound(self, rows: pl.DataFrame, query: str) -> Iterator[neo4j.Result]:
-        """Send columns, not a map a row, which would repeat every key."""
-        query = "UNWIND range(0, $size - 1) AS i " + re.sub(r"\$\w+", r"\g<0>[i]", query)
+        """Send columns, not a map a row, which would repeat every key. A column of one value is sent as that value."""
         for batch in rows.iter_slices(self.batch_rows):
-            yield self._current.run(query, batch.to_dict(as_series=False), size=len(batch))
+            values, text = {"size": len(batch)}, query
+            for column in batch:
+                if column.n_unique() == 1:
+                    values[column.name] = column.head(1).to_list()[0]
+                else:
+                    values[column.name] = column.to_list()
+                    text = re.sub(rf"\${column.name}\b", r"\g<0>[i]", text)
+            yield self._current.run(f"UNWIND range(0, $size - 1) AS i {text}", values)
 
 
 class ServerEngine(Engine):
@@ -126,22 +155,28 @@ class ServerEngine(Engine):
     def read(self, work: Callable[[Transaction], T]) -> T:
         return self._retrying(lambda: self._run(work, neo4j.READ_ACCESS))
 
-    def write(self, work: Callable[[Transaction], T]) -> T:
+    def write(self, work: Callable[[Transaction], T], small: bool = False) -> T:
         return self._retrying(lambda: self._run(work, neo4j.WRITE_ACCESS))
 
     def change_facts(self, work: Callable[[Transaction], T]) -> T:
         """The lock is a write that is never committed, so the server frees it when its holder dies."""
 
+        def after_the_last_holder(transaction: Transaction) -> T:
+            # A dead client's commit of a new revision may outlive its lock. This waits for that to end.
+            transaction.rows("MATCH (m:Meta) SET m.format = m.format")
+            return work(transaction)
+
         def locked() -> T:
             with self._session(neo4j.WRITE_ACCESS) as session:
-                holder = session.begin_transaction()
+                holder, one_at_a_time = session.begin_transaction(), threading.Lock()
 
                 def hold() -> None:
-                    holder.run("MERGE (l:Lock {id: 'facts'}) SET l.held = true").consume()
+                    with one_at_a_time:
+                        holder.run("MERGE (l:Lock {id: 'facts'}) SET l.held = true").consume()
 
                 with waiting_for(self.location):
                     hold()
-                return self._run(work, neo4j.WRITE_ACCESS, hold)
+                return self._run(after_the_last_holder, neo4j.WRITE_ACCESS, hold)
 
         return self._retrying(locked)
 
@@ -167,8 +202,7 @@ class ServerEngine(Engine):
         )
 
     def _run(self, work: Callable[[Transaction], T], mode: str, confirm_lock: Callable[[], object] | None = None) -> T:
-        with self._session(mode) as session:
-            transaction = ServerTransaction(session, confirm_lock)
+        with closing(ServerTransaction(partial(self._session, mode), confirm_lock)) as transaction:
             transaction.begin()
             result = work(transaction)
             transaction.commit()

@@ -145,8 +145,7 @@ def _merge_facts(
     """Create the facts that are not `known`, add origins to the others, and count those that no load had given."""
     facts = _one_row_a_fact(entries)
     new = settle(facts.join(known, on="id", how="anti", maintain_order="left"), sources)
-    for batch in transaction.batches(new.drop("load").with_columns(retracted=False, removed=False)):
-        transaction.create_facts(batch)
+    transaction.create_facts(new.drop("load").with_columns(retracted=False, removed=False))
     both = known.join(facts.select("id", "load", added="origins"), on="id")
     _set_origins(transaction, both.select("id", origins=pl.concat_str("origins", "added", separator=" ")), sources)
     return _by_load(new) + _by_load(both.filter(pl.col("origins") == ""))

@@ -1,5 +1,6 @@
 """Nothing is lost when a process is killed, or when many share a store."""
 
+import os
 import shutil
 import signal
 
@@ -14,8 +15,9 @@ from kb.store import open_store
 from tests.kb.store import workers
 from tests.stores import live, whole_graph, write_facts
 
-# Which commit, and how many seconds into it: 1 holds the load, 2 the concepts, 3 to 5 the facts, and 6 ends it.
-KILL_POINTS = [(1, 0.002), (2, 0.01), (3, 0), (4, 0.02), (5, 0.005), (5, 0.04), (6, 0), (6, 0.003)]
+# Which commit, and how many seconds into it. The first holds the load, the second the concepts, and the rest facts,
+# until the sixth (on Neo4j, the seventh) ends the load.
+KILL_POINTS = [(1, 0.002), (2, 0.01), (3, 0), (4, 0.02), (5, 0.005), (5, 0.04), (6, 0), (6, 0.003), (7, 0.002)]
 
 
 def start(work, *arguments):
@@ -83,6 +85,20 @@ def test_a_killed_recording_keeps_all_of_the_support_or_no_answer(tmp_path, coun
         recorded = len(audit(store, "latest", limit=100))
         assert recorded % count == 0
         assert len(audit(store, "source", source="user")) == recorded * len(support)
+
+
+def test_a_log_cut_in_mid_write_costs_only_that_write(tmp_path):
+    store, log = open_store(tmp_path, create=True), tmp_path / "graph.lbug.wal"
+    support = [Support(store.add_fact("cat", "IsA", "animal").id, 1, 0.5)]
+    kept = []
+    for cut_bytes in (0, 1, 0, 300, 0, 0):
+        answer = AnswerRecord(question="What?", text="cat", confidence=1.0, support=support)
+        store.record([answer])
+        os.truncate(log, log.stat().st_size - cut_bytes)
+        kept += [] if cut_bytes else [answer.id]
+        assert [row["answer_id"] for row in audit(store, "source", source="user")] == kept[::-1]
+    store.add_fact("dog", "IsA", "animal")
+    assert (log.exists(), len(audit(store, "source", source="user"))) == (False, 4)
 
 
 def test_eight_processes_share_a_new_embedded_store(tmp_path):

@@ -75,15 +75,15 @@ def test_a_load_outlives_a_server_that_is_killed_and_restarted(closed_port, fact
     def start():
         servers.append(subprocess.Popen([SCRIPT], env=os.environ | settings, stdout=subprocess.PIPE, text=True))
 
-    def create_facts(transaction, rows, original=server.ServerTransaction.create_facts):
-        if len(servers) == 1 and "thing 150" in rows["subject"]:
+    def for_each(transaction, rows, query, original=server.ServerTransaction.for_each):
+        if len(servers) == 1 and "subject" in rows.columns and "thing 150" in rows["subject"]:
             servers[0].kill()
             servers[0].wait()
             start()
-        original(transaction, rows)
+        original(transaction, rows, query)
 
     monkeypatch.setattr(server.ServerTransaction, "batch_rows", 100)
-    monkeypatch.setattr(server.ServerTransaction, "create_facts", create_facts)
+    monkeypatch.setattr(server.ServerTransaction, "for_each", for_each)
     monkeypatch.setattr(server, "RETRY_SECONDS", 180)
     try:
         start()
