@@ -51,7 +51,7 @@ def check() -> None:
 
 
 def record_load(store: str, source: str, file: str, sha256: str, counts: Mapping[str, int], seconds: float) -> str:
-    return _insert(LOADS, store=store, source=source, file=file, sha256=sha256, seconds=seconds, **counts)
+    return _insert(LOADS, None, store=store, source=source, file=file, sha256=sha256, seconds=seconds, **counts)
 
 
 def record_run(
@@ -74,7 +74,7 @@ def list_runs() -> list[dict[str, Any]]:
     return _select(RUNS)
 
 
-def _insert(table: sql.Table, id: str | None = None, **values: Any) -> str:
+def _insert(table: sql.Table, id: str | None, **values: Any) -> str:
     id = id or new_id()
     with _connected(table) as connection:
         connection.execute(table.insert().values(id=id, format=FORMAT, created=timestamp(), **values))

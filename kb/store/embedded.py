@@ -8,8 +8,10 @@ Ladybug logs ordinary statements, but what COPY creates is safe only once the co
 
 from __future__ import annotations
 
+import ctypes
 import json
 import os
+import platform
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
@@ -43,7 +45,7 @@ _OUTSIDE_THE_GRAPH = re.compile(r"LOAD[^!-~]+(FROM|CSV|WITH[^!-~]+HEADERS)|(?<![
 
 
 class EmbeddedTransaction(Transaction):
-    batch_rows = 1_300_000
+    batch_rows = 1_800_000
 
     def __init__(self, path: Path, read_only: bool, small: bool) -> None:
         self._path, self._read_only, self._small = path, read_only, small
@@ -65,7 +67,7 @@ class EmbeddedTransaction(Transaction):
         if self._read_only and set(self._path.parent.glob(f"{self._path.name}.*")) - {self._log}:
             opened().close()  # Only a writer can finish a checkpoint that a crash cut short.
         database = self._open.enter_context(opened(read_only=self._read_only))
-        self._connection = self._open.enter_context(ladybug.Connection(database))
+        self._connection: Any = self._open.enter_context(ladybug.Connection(database))
         self.rows("BEGIN TRANSACTION READ ONLY" if self._read_only else "BEGIN TRANSACTION")
 
     def commit(self) -> None:
@@ -74,6 +76,11 @@ class EmbeddedTransaction(Transaction):
         if self._small and self._log.exists() and self._log.stat().st_size < MAX_LOG_BYTES:
             self.rows("CALL force_checkpoint_on_close=false")
         self.close()
+
+    def commit_and_continue(self) -> None:
+        super().commit_and_continue()
+        if self.bulk and platform.libc_ver()[0] == "glibc":
+            ctypes.CDLL(None).malloc_trim(0)  # or glibc keeps what each part has freed
 
     def close(self) -> None:
         self._open.close()

@@ -35,7 +35,7 @@ def find_facts(transaction: Transaction, ids: list[str], sources: Sources) -> li
     """The live facts among `ids`."""
     wanted = pl.DataFrame({"id": ids}, schema_of("Fact", "id"))
     found = transaction.frame(f"MATCH (f:Fact {{id: $id}}) WHERE NOT f.retracted {_ENDS}", FACT_COLUMNS, wanted)
-    return [Fact(**row | {"sources": tuple(row["sources"])}) for row in _given(found, sources).sort("id").to_dicts()]
+    return [Fact(sources=tuple(row.pop("sources")), **row) for row in _given(found, sources).sort("id").to_dicts()]
 
 
 def aliased_concepts(transaction: Transaction) -> pl.DataFrame:

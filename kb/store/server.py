@@ -92,7 +92,8 @@ class ServerTransaction(Transaction):
     def _unwound(self, rows: pl.DataFrame, query: str) -> Iterator[neo4j.Result]:
         """Send columns, not a map a row, which would repeat every key. A column of one value is sent as that value."""
         for batch in rows.iter_slices(self.batch_rows):
-            values, text = {"size": len(batch)}, query
+            values: dict[str, Any] = {"size": len(batch)}
+            text = query
             for column in batch:
                 if column.n_unique() == 1:
                     values[column.name] = column.head(1).to_list()[0]

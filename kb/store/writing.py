@@ -19,7 +19,7 @@ from kb.store.origins import Sources, alias_items, gather_aliases, schema_of, se
 from kb.store.reading import aliased_concepts, counting_sources, find_facts
 from kb.store.schema import key_of
 
-PART_ROWS, MOST_PARTS = 600_000, 16
+PART_ROWS, MOST_PARTS = 900_000, 16
 """A load is merged in parts to save memory. Each part reads all the rows again, so their number has a limit."""
 USER = Load(id="user", source="user")
 """Stands for the facts that were added one at a time."""
