@@ -30,7 +30,7 @@ def trust_features(prior_probability: float, own_probability: float, no_fact: fl
 
 
 def fit(name: str, features: np.ndarray, likelihood: Callable[[Tensor], Tensor], weight: np.ndarray) -> list[float]:
-    """The parameters whose logistic outputs have the best log `likelihood`, pulled towards `UNFITTED` when data are few."""
+    """The parameters whose logistic outputs have the best log `likelihood`. Few data leave them near `UNFITTED`."""
     start = torch.tensor(UNFITTED[name], dtype=torch.float64)
     parameters, inputs, weights = start.clone().requires_grad_(), torch.from_numpy(features), torch.from_numpy(weight)
     optimiser = torch.optim.LBFGS([parameters], max_iter=100, line_search_fn="strong_wolfe")

@@ -145,7 +145,7 @@ class Predictor:
 
     @torch.no_grad()
     def trace(self, case: Case) -> tuple[dict[str, Tensor], Tensor, list[str]]:
-        """The reasoner's trace of one case, the boxes of its regions, and the strings that the trace's ids stand for."""
+        """The reasoner's trace of one case, its regions' boxes, and the strings that the trace's ids stand for."""
         inputs = self.batch([(self.encode(case)[0], case.picture)])
         strings, rows, boxes = self.batch.table.strings, inputs.graph.text_row.tolist(), inputs.graph.box
         trace = self.model.network(inputs.to(self.device), trace=True)[1].trace

@@ -39,7 +39,7 @@ class Settings:
 
     epochs: int = 8
     batch_size: int = 64
-    learning_rate: float = 1.5e-3
+    learning_rate: float = 1.2e-3
     weight_decay: float = 0.05
     schedule: str = "cosine"
     precision: str = "auto"
@@ -79,6 +79,11 @@ class Settings:
     @property
     def region_channels(self) -> int:
         return 0 if self.annotated or self.blind else (GRIDS | DETECTORS)[self.regions]
+
+    @property
+    def shares_space_with_words(self) -> bool:
+        """Whether the regions are SigLIP's, so that the lexicon can say how visible a word is in each."""
+        return self.regions in ("siglip", "detr") and self.words == "minilm" and self.region_channels > 0
 
     @property
     def blind(self) -> bool:

@@ -34,7 +34,7 @@ PHYSICAL_ENDS = {
 
 
 def command(data: Annotated[list[str], typer.Option(help="KIND:DIR")], store: StoreOption = None) -> None:
-    """Embed, with SigLIP 2, the starter's things, the store's best-connected ones and those that training asks about."""
+    """Embed, with SigLIP 2, the starter's things, the store's best-connected ones and those that training names."""
     with open_store(store) as opened:
         facts = opened.snapshot().facts
     ends = pl.concat(facts.filter(pl.col("relation").is_in(kinds))[end] for end, kinds in PHYSICAL_ENDS.items())

@@ -29,12 +29,20 @@ class Printed(nn.Module):
         return list(torch.cat([on_state, on_attention], 1).chunk(3))
 
     def equations(
-        self, gates: list[Tensor], w: Tensor, k: Tensor, v: Tensor, e_h: Tensor, e_z: Tensor, edges: Tensor | None
+        self,
+        gates: list[Tensor],
+        w: Tensor,
+        k: Tensor,
+        v: Tensor,
+        e_h: Tensor,
+        e_z: Tensor,
+        edges: Tensor | None,
+        hint: Tensor | float = 0,
     ) -> tuple[Tensor, Tensor, Tensor]:
         attention, fusion, knowledge = self.layer.attention, self.layer.fusion, self.layer.knowledge
         c_v = attention.lin_region(v * (1 + e_h) + e_h)  # (1)
         c_w = attention.lin_word(w) * (1 + attention.lin_fused(e_z))  # (2)
-        score = attention.lin_score(c_v * c_w[:, None])
+        score = attention.lin_score(c_v * c_w[:, None]) + hint
         att = torch.cat([score.softmax(1), score.sigmoid()], 2)  # (3)
         averaged, summed = (att[..., None] * v[:, :, None]).sum(1).flatten(1).chunk(2, 1)  # (4)
         v_i = torch.cat([averaged, summed * self.count_scale(v.size(1))], 1)
@@ -87,6 +95,7 @@ class NodeByNode(Printed):
         regions: Tensor,
         mask: Tensor,
         adjacency: Tensor | None = None,
+        hint: Tensor | None = None,
     ) -> tuple[Tensor, Tensor, Tensor]:
         gates, maps, found = self.gate_weights(), {}, {}
         # Split once: indexing for each node would cost the whole batch each time in the backward pass.
@@ -101,7 +110,8 @@ class NodeByNode(Printed):
                 if self.layer.links and other != node:
                     weight = link(self.layer.links, word[node], word[other], other - node)
                     e_h, e_z = e_h + weight * other_h, e_z + weight * other_z
-            out_h, out_z, att = self.equations(gates, words[node], facts[node], v, e_h, e_z, edges)
+            own_hint = 0 if hint is None else hint[node, :, : v.size(1)].T
+            out_h, out_z, att = self.equations(gates, words[node], facts[node], v, e_h, e_z, edges, own_hint)
             maps[node] = nn.functional.pad(att, (0, mask.size(1) - v.size(1)))
             found[node] = out_h, out_z
             return found[node]

@@ -17,6 +17,9 @@ CHANNELS = 384
 MAX_TOKENS = 128
 TOKENS_A_BATCH = 1024
 TEXTS_A_CHUNK = 20_000
+REMEMBERED = 20_000
+
+_remembered: dict[str, Tensor] = {}
 
 
 @functools.cache
@@ -33,6 +36,17 @@ def embed(texts: Sequence[str]) -> Tensor:
     for start in track(starts, "Embedding") if len(starts) > 1 else starts:
         _embed_into(vectors[start : start + TEXTS_A_CHUNK], list(texts[start : start + TEXTS_A_CHUNK]))
     return vectors
+
+
+def embed_again(texts: Sequence[str]) -> Tensor:
+    """`embed` for texts that keep coming, such as "which" or "used for". The latest are remembered."""
+    known = {text: vector for text in texts if (vector := _remembered.get(text)) is not None}
+    if missing := [text for text in texts if text not in known]:
+        known |= zip(missing, embed(missing), strict=True)
+        if len(_remembered) > REMEMBERED:
+            _remembered.clear()
+        _remembered.update(known)
+    return torch.stack([known[text] for text in texts]) if texts else embed([])
 
 
 @torch.no_grad()

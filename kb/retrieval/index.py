@@ -2,7 +2,7 @@
 
 import shutil
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from torch import Tensor
 from kb.console import note
 from kb.facts import Fact
 from kb.retrieval.building import build_segment
-from kb.retrieval.encoder import CHANNELS, embed
+from kb.retrieval.encoder import CHANNELS, embed, embed_again
 from kb.retrieval.query import Query, Sight
 from kb.retrieval.search import Hits, Search
 from kb.retrieval.segment import Segment, find
@@ -57,7 +57,7 @@ class View:
 
     def embed(self, texts: Sequence[str] | pl.Series) -> Tensor:
         """(texts, 384) in float16. The names of concepts are not embedded a second time."""
-        return _embed_beside(self.base, pl.Series(texts, dtype=pl.String))
+        return _embed_beside(self.base, pl.Series(texts, dtype=pl.String), embed_again)
 
 
 class Index:
@@ -131,7 +131,7 @@ def _apply(view: View, changes: Changes) -> View:
     return View(changes.revision, base, view.base_revision, added, removed[removed >= 0])
 
 
-def _embed_beside(known: Segment | None, texts: pl.Series) -> Tensor:
+def _embed_beside(known: Segment | None, texts: pl.Series, embed: Callable[[list[str]], Tensor] = embed) -> Tensor:
     if known is None:
         return embed(texts.to_list())
     rows = find(known.concepts["name"], texts)

@@ -65,7 +65,7 @@ class Segment:
         return torch.from_numpy(self.vectors).index_select(0, torch.from_numpy(concepts))
 
     def positions(self, names: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """For a fixed list of names, each name's concept and each concept's place in the list, or -1. Kept for reuse."""
+        """For a fixed list of names: each name's concept, and each concept's place in the list, or -1. Remembered."""
         if id(names) not in self._positions:
             concept = find(self.concepts["name"], names)
             place = np.full(self.concepts.height, -1, np.int32)

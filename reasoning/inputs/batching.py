@@ -37,6 +37,10 @@ class Batcher:
         graph.text_row, ids = _renumber([graph[name] for name in names])
         graph.text = self.table.vectors(graph.text_row)
         graph.update(dict(zip(names, ids, strict=True)))
+        if self.settings.shares_space_with_words and any(picture for _, picture in pairs):
+            words, word = graph.word_id.unique(return_inverse=True)
+            spelt = [self.table.strings[row] for row in graph.text_row[words].tolist()]
+            graph.word_look = shipped_lexicon().visual(spelt, graph.text[words])[word]
 
         ragged = _pad([item.pool | item.targets for item in items])
         rows, (fact_id, choice_id) = _renumber([ragged.pop("fact_id"), ragged.pop("choice_id")])

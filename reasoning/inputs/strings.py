@@ -23,6 +23,7 @@ class StringTable:
     def __init__(self, embed: Embed) -> None:
         self._embed = embed
         self._rows = {"": 0}
+        self._strings = [""]
         self._vectors = torch.zeros(1, embed([]).size(1), dtype=torch.float16)
 
     def ids(self, strings: Iterable[str]) -> np.ndarray:
@@ -31,7 +32,9 @@ class StringTable:
 
     @property
     def strings(self) -> list[str]:
-        return list(self._rows)
+        if len(self._strings) < len(self._rows):
+            self._strings = list(self._rows)
+        return self._strings
 
     def vectors(self, rows: Tensor) -> Tensor:
         if len(self._vectors) < len(self._rows):

@@ -29,7 +29,8 @@ class RegionAttention(nn.Module):
 
     Shapes:
         regions (nodes, regions, channels), mask (nodes, regions), word (nodes, word channels),
-        state like regions or None at the leaves, fused (nodes, fusion channels)
+        state like regions or None at the leaves, fused (nodes, fusion channels),
+        hint (nodes, heads, regions), added to eq. 3's scores
         -> maps (nodes, 2 heads, regions), softmax first, and attended (nodes, 2 heads, channels).
     """
 
@@ -43,13 +44,13 @@ class RegionAttention(nn.Module):
         self.lin_score = nn.Linear(hidden_channels, heads)
 
     def forward(
-        self, regions: Tensor, mask: Tensor, word: Tensor, state: Tensor | None, fused: Tensor
+        self, regions: Tensor, mask: Tensor, word: Tensor, state: Tensor | None, fused: Tensor, hint: Tensor
     ) -> tuple[Tensor, Tensor]:
         seen = regions if state is None else torch.addcmul(regions + state, regions, state)
         c_w = self.lin_word(word) * (1 + self.lin_fused(fused))
         folded = c_w[:, None] * self.lin_score.weight  # (nodes, heads, hidden)
         offset = folded @ self.lin_region.bias + self.lin_score.bias
         score = (seen @ (folded @ self.lin_region.weight).mT).mT + offset[..., None]
-        score = hide(score, mask[:, None])
+        score = hide(score + hint, mask[:, None])
         maps = torch.cat([score.softmax(-1), score.sigmoid()], 1)
         return maps, maps @ regions

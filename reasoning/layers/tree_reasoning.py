@@ -31,7 +31,7 @@ class TreeReasoning(nn.Module):
     Shapes:
         word (nodes, word channels), knowledge (nodes, knowledge channels), batch (nodes,) and sorted,
         regions (trees, regions, channels), mask (trees, regions),
-        adjacency (trees, regions, kinds, regions) for a scene graph
+        adjacency (trees, regions, kinds, regions) for a scene graph, hint (nodes, heads, regions) if any
         -> the roots' e^h (trees, regions, channels) and e^z (trees, fusion channels),
         and every node's maps (nodes, 2 heads, regions).
     """
@@ -73,15 +73,16 @@ class TreeReasoning(nn.Module):
         regions: Tensor,
         mask: Tensor,
         adjacency: Tensor | None = None,
+        hint: Tensor | None = None,
     ) -> tuple[Tensor, Tensor, Tensor]:
         def step(
-            level: Level, children: State, word: Tensor, knowledge: Tensor, tree: Tensor, *heard: Tensor
+            level: Level, children: State, word: Tensor, knowledge: Tensor, tree: Tensor, hint: Tensor, *heard: Tensor
         ) -> tuple[State, State]:
             below = [self.child_sum(x, level) for x in children]  # (5), (10)
             if below and heard:
                 below = [x + y for x, y in zip(below, heard, strict=True)]
             state, fused = below or heard or (None, word.new_zeros(level.size, self.fusion_channels))
-            maps, attended = self.attention(regions.index_select(0, tree), mask[tree], word, state, fused)
+            maps, attended = self.attention(regions.index_select(0, tree), mask[tree], word, state, fused, hint)
             if self.relate and adjacency is not None:
                 context = self.relate(maps, state, word, adjacency.index_select(0, tree))
             else:
@@ -92,9 +93,10 @@ class TreeReasoning(nn.Module):
             found = self.knowledge(h, z, fused, knowledge)
             return [maps] if sweeps_left == 0 else found, found
 
+        hint = word.new_zeros(len(word), 1, 1) if hint is None else hint
         heard: State = []
         for sweeps_left in reversed(range(self.sweeps)):
-            outputs, (state, fused) = schedule.up(step, word, knowledge, batch, *heard)
+            outputs, (state, fused) = schedule.up(step, word, knowledge, batch, hint, *heard)
             if self.links and sweeps_left:
                 heard = self.links(word, batch, outputs)
         return state, fused, outputs[0]

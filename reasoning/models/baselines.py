@@ -5,8 +5,17 @@ from torch import Tensor, nn
 from torch_geometric.data import Batch
 from torch_geometric.nn import global_max_pool, global_mean_pool
 
-from reasoning.models.encoders import QuestionEncoder, RegionEncoder, TextEmbedding, mlp, object_labels, summariser
+from reasoning.models.encoders import (
+    Question,
+    QuestionEncoder,
+    RegionEncoder,
+    TextEmbedding,
+    mlp,
+    object_labels,
+    summariser,
+)
 from reasoning.models.example import Reasoning
+from reasoning.models.mentions import Mentions
 from reasoning.models.settings import ReasonerSettings
 
 
@@ -22,15 +31,15 @@ class Blind(nn.Module):
 
     def forward(self, batch: Batch, trace: bool = False) -> Reasoning:
         question = self.question(self.embed(batch.text, batch.word_id), batch)
-        return Reasoning(self.summarise(self.gather(question.vector, batch)))
+        return Reasoning(self.summarise(self.gather(question, batch)))
 
-    def gather(self, question: Tensor, batch: Batch) -> Tensor:
+    def gather(self, encoded: Question, batch: Batch) -> Tensor:
         """Everything that the summary is made from."""
-        return question
+        return encoded.vector
 
 
 class Flat(Blind):
-    """Reads the same words, regions, labels and facts as the two models, pooled, with no tree, edges or attention."""
+    """Reads the two models' words, regions, labels, mentions and facts, pooled, with no tree, edges or attention."""
 
     def __init__(self, settings: ReasonerSettings, text_channels: int, region_channels: int, grid: bool) -> None:
         width = settings.fusion_channels
@@ -38,12 +47,15 @@ class Flat(Blind):
         self.dropout = nn.Dropout(settings.dropout)
         self.regions = RegionEncoder(region_channels, width)
         self.lin_labels = None if grid else nn.Linear(settings.word_channels, width)
+        self.mentions = Mentions(self.question.out_channels, width) if settings.shortcuts else None
         self.lin_image = nn.Linear(2 * width, width)
         self.lin_question = nn.Linear(self.question.out_channels, width)
         self.mlp_fact = mlp(3 * settings.word_channels, width, width, settings.dropout) if settings.facts else None
 
-    def gather(self, question: Tensor, batch: Batch) -> Tensor:
-        regions = self.regions(batch)
+    def gather(self, encoded: Question, batch: Batch) -> Tensor:
+        question, regions = encoded.vector, self.regions(batch)
+        if self.mentions:
+            regions = regions + self.mentions(encoded.context, batch)
         if self.lin_labels:
             regions = regions + self.lin_labels(self.embed(batch.text, object_labels(batch)).sum(1))
         pooled = [pool(regions.relu(), batch.box_batch, len(question)) for pool in (global_mean_pool, global_max_pool)]

@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import rms_norm
 from torch_geometric.data import Batch
 from torch_geometric.utils import to_dense_batch
 
@@ -12,6 +13,7 @@ from reasoning.layers.masked import masked_mean
 from reasoning.models.core_features import FactItems, Items, SceneItems, object_items, pad_items
 from reasoning.models.encoders import QuestionEncoder, RegionEncoder, TextEmbedding, object_labels, summariser
 from reasoning.models.example import Reasoning
+from reasoning.models.mentions import Mentions
 from reasoning.models.scene_branches import Branches, BranchLoss, SceneBranches
 from reasoning.models.settings import ReasonerSettings
 
@@ -68,6 +70,7 @@ class CTGR(nn.Module):
 
         self.regions = RegionEncoder(region_channels, width)
         self.lin_labels = nn.Linear(settings.word_channels, width)
+        self.mentions = Mentions(context, width) if settings.shortcuts else None
         self.branches = SceneBranches(width, settings.channels) if refined else None
         supervised = refined and region_channels and settings.branch_loss
         self.branch_loss = BranchLoss(width, text_channels) if supervised else None
@@ -89,13 +92,15 @@ class CTGR(nn.Module):
         words = self.lin_word(in_context)
         core_words, core_mask = self._core_words(in_context, word_mask, dense(batch.core, batch.word_id_batch)[0])
 
-        objects, groups, loss = self._embed_image(batch)
+        objects, groups, loss = self._embed_image(batch, question.context)
         regions, region_mask = dense(objects, batch.box_batch)
         items, item_mask = pad_items(groups, batch.num_graphs)
 
         core, score, position = items.x, None, None
         if self.settings.filter_image:
-            core, item_mask, position, score = self.align(core_words, core_mask, core, item_mask)
+            # Unbounded, eq. 5's scores grow until a few items hold all the importance, whatever the question.
+            asking, core = (rms_norm(x, x.shape[-1:]) for x in (core_words, core))
+            core, item_mask, position, score = self.align(asking / 3, core_mask, core, item_mask)
             regions, _ = self.filter(regions, region_mask, core, item_mask)
         if self.settings.filter_text:
             words, _ = self.filter(words, word_mask, core_words, core_mask)
@@ -126,10 +131,12 @@ class CTGR(nn.Module):
         order = (~core).argsort(dim=1, stable=True)[:, : len(place)]
         return self.lin_core_word(words.take_along_dim(order[..., None], 1)), place < counts
 
-    def _embed_image(self, batch: Batch) -> tuple[Tensor, list[Items], Tensor | None]:
+    def _embed_image(self, batch: Batch, words: Tensor) -> tuple[Tensor, list[Items], Tensor | None]:
         """Eq. 1 to 4: the image features, the core features and the branches' loss."""
         seen = self.dropout(self.regions(batch))
         labels = self.dropout(self.lin_labels(self.embed(batch.text, object_labels(batch)).sum(1)))
+        if self.mentions:
+            labels = labels + self.mentions(words, batch)
         objects, loss = seen + labels, None
         if self.branches and self.branch_loss:
             # The labels join only after the branches have had to guess them.

@@ -16,10 +16,12 @@ class TextEmbedding(nn.Linear):
 
     def __init__(self, text_channels: int, channels: int) -> None:
         super().__init__(text_channels, channels, bias=False)
+        # Large weights on small inputs keep Adam's steps from shaking every word's vector at once.
+        nn.init.normal_(self.weight, std=0.23)
 
     def forward(self, text: Tensor, ids: Tensor) -> Tensor:  # type: ignore[override]
         rows, inverse = ids.flatten().unique(return_inverse=True)
-        projected = super().forward(functional.rms_norm(text[rows], text.shape[1:], eps=1e-12))
+        projected = super().forward(2.5 * functional.normalize(text[rows]))
         return projected.index_select(0, inverse).view(*ids.shape, self.out_features)
 
 
@@ -62,7 +64,7 @@ class RegionEncoder(nn.Module):
         )
 
     def forward(self, batch: Batch) -> Tensor:
-        place = self.lin_box(2 * batch.box - 1)
+        place = self.lin_box(batch.box - 0.5)
         return place + self.look(batch.region) if self.look else place
 
 

@@ -35,6 +35,7 @@ class Example(Data):
     The image, as a square grid in row order or as the objects of a scene graph (at least one):
         region (regions, visual channels), with no channels for an annotated scene;
         box (regions, 4), left, top, right and bottom, from 0 to 1.
+        word_look (words, visual channels), optional: a word's product with a region is how visible it is there.
     The scene graph, absent for a grid:
         name_id (regions,); attribute_id (regions, attributes), padded with 0;
         relation_index (2, relations), subject and object; predicate_id (relations,).

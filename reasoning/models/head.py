@@ -150,7 +150,7 @@ class AnswerHead(nn.Module):
 
     def _classify(self, context: Tensor, pool: Pool) -> Tensor:
         """(questions, vocabulary + choices): a distribution over a question's choices, or else over the vocabulary."""
-        by_word, wanted, gates = self.lin_word(context), 3 * self.lin_text(context), self.lin_gates(context)
+        by_word, wanted, gates = self.lin_word(context), self.lin_text(context) / 2, self.lin_gates(context)
         words = by_word + wanted @ self.words.T + gates[:, :1] * pool.word_seen
         choices = (
             by_word.gather(1, pool.choice_word) * (pool.choice_word != UNKNOWN)

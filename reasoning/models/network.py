@@ -19,7 +19,7 @@ class Targets:
     share: Tensor
     """(questions, answers): the share of people who gave each, and 0 for padding."""
     end: Tensor
-    """(questions,): the answering end of the supporting fact, as a position in (facts * 2), or -1 if it is not known."""
+    """(questions,): the answering end of the supporting fact, as a position in (facts * 2), or -1 if unknown."""
 
 
 @dataclass

@@ -19,6 +19,7 @@ from reasoning.models.encoders import (
     summariser,
 )
 from reasoning.models.example import LABELS, Reasoning
+from reasoning.models.mentions import AttentionHints
 from reasoning.models.settings import ReasonerSettings
 
 
@@ -49,6 +50,24 @@ class SceneEdges(nn.Module):
         edges = edges.index_add(0, (image * objects + target) * objects + subject, backwards)
         # An object hears from many others, so edges start weak.
         return edges.unflatten(0, (images, objects, objects)).mT.contiguous() / 8
+
+
+class NodeReports(nn.Module):
+    """The sum, over a tree's nodes, of what each attended to, gated by its word. This is not in the paper.
+
+    It is a short path from the answer to every node's attention, by which the long one through the root gets started.
+    """
+
+    def __init__(self, settings: ReasonerSettings) -> None:
+        super().__init__()
+        width = 2 * settings.glimpses * settings.channels
+        self.lin_gate = nn.Linear(settings.word_channels, width)
+        self.lin_out = nn.Linear(width, settings.out_channels)
+
+    def forward(self, word: Tensor, batch: Tensor, maps: Tensor, regions: Tensor, count_scale: float) -> Tensor:
+        averaged, summed = (maps @ regions.index_select(0, batch)).flatten(1).chunk(2, 1)
+        reports = torch.cat([averaged, summed * count_scale], 1) * 2 * self.lin_gate(word).sigmoid()
+        return self.lin_out(scatter(reports, batch, dim_size=len(regions)))
 
 
 class QGTSKB(nn.Module):
@@ -90,6 +109,8 @@ class QGTSKB(nn.Module):
             kinds=None if grid else settings.relation_kinds,
             sweeps=settings.sweeps,
         )
+        self.hints = AttentionHints(context, settings.glimpses) if settings.shortcuts else None
+        self.reports = NodeReports(settings) if settings.shortcuts else None
         self.lin_root = nn.Linear(2 * channels, settings.fusion_channels)
         self.lin_root_question = nn.Linear(context, settings.fusion_channels, bias=False)
         self.summarise = summariser(3 * settings.fusion_channels + context, settings)
@@ -108,16 +129,21 @@ class QGTSKB(nn.Module):
 
         regions = self.regions(batch)
         if self.lin_labels:
-            regions = regions + self.lin_labels(self.embed(batch.text, object_labels(batch)).sum(1))
+            regions = regions + 2 * self.lin_labels(self.embed(batch.text, object_labels(batch)).sum(1))
         regions, mask = to_dense_batch(self.dropout(regions), batch.box_batch, batch_size=batch.num_graphs)
 
         schedule = HeightSchedule(batch.edge_index, batch.height)
         adjacency = self.edges(batch) if self.edges else None
-        state, fused, maps = self.tree(word, torch.cat(knowledge, 1), schedule, batch.batch, regions, mask, adjacency)
+        hint = self.hints(question.context, batch) if self.hints else None
+        known = torch.cat(knowledge, 1)
+        state, fused, maps = self.tree(word, known, schedule, batch.batch, regions, mask, adjacency, hint)
         seen["region_attention"] = maps.chunk(2, 1)[0].mean(1)
 
         pooled = self._pool_root(state, regions, mask, question.vector)
-        return Reasoning(self.summarise(torch.cat([pooled, fused, question.vector], 1)), seen if trace else {})
+        summary = self.summarise(torch.cat([pooled, fused, question.vector], 1))
+        if self.reports:
+            summary = summary + self.reports(word, batch.batch, maps, regions, self.tree.count_scale(mask.size(1)))
+        return Reasoning(summary, seen if trace else {})
 
     def _node_words(self, question: Question, batch: Batch) -> Tensor:
         """Each node's word in context, with its dependency label and the words that were pruned from it."""

@@ -14,6 +14,8 @@ class ReasonerSettings:
     """One of `KINDS`: the two models, the same inputs with no graph layers, or the question alone."""
     facts: bool = True
     """Whether the reasoner reads the retrieved facts."""
+    shortcuts: bool = True
+    """Whether words point at the regions that they name, and each QGTSKB node also reports straight to the answer."""
     word_channels: int = 128
     """The width of a projected word, name or fact, and of a tree node's word."""
     gru_channels: int = 64
@@ -72,6 +74,7 @@ class ReasonerSettings:
 PAPER_SETTINGS = {
     "qgtskb": ReasonerSettings(
         kind="qgtskb",
+        shortcuts=False,
         word_channels=300,
         gru_channels=512,
         channels=128,
@@ -84,6 +87,7 @@ PAPER_SETTINGS = {
     "ctgr": ReasonerSettings(
         kind="ctgr",
         facts=False,
+        shortcuts=False,
         word_channels=300,
         gru_channels=768,
         bidirectional=False,

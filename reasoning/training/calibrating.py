@@ -50,7 +50,7 @@ def fit_confidence(name: str, trials: Sequence[Trial]) -> list[float]:
 
 
 def fit_prior(trials: Sequence[Trial], prior: Prior) -> dict[str, list[float]]:
-    """How far to trust the prior, judged on the questions where it and the model differ, and the confidence that results."""
+    """How far to trust the prior, judged where it and the model differ, and the confidence that results."""
     wanting = [trial for trial in trials if trial.belief.wants_prior]
     consulted = [(trial, prior(trial.case.question)) for trial in track(wanting, "Consulting the prior")]
     if not consulted:

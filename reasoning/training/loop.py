@@ -43,7 +43,7 @@ class Batches(Dataset[Inputs]):
 class Learner(LightningModule):
     """Saves the model to `folder` whenever it does best on the held-out questions.
 
-    `prepare(rank, size, barrier)` gives the batches. It is called once the processes have started, so they share the work.
+    `prepare(rank, size, barrier)` gives the batches. It is called once the processes have started, to share the work.
     """
 
     def __init__(
@@ -121,9 +121,8 @@ class Learner(LightningModule):
         improved, self.best = accuracy >= self.best, max(accuracy, self.best)
         if self.trainer.is_global_zero:
             mean_loss = self.trainer.callback_metrics["loss_epoch"]
-            note(
-                f"Epoch {self.current_epoch + 1}: loss {mean_loss:.3f}, {accuracy:.1f} on {count:,.0f} held-out questions"
-            )
+            scored = f"{accuracy:.1f} on {count:,.0f} held-out questions"
+            note(f"Epoch {self.current_epoch + 1}: loss {mean_loss:.3f}, {scored}")
             if improved:
                 self.saved.training["best_epoch"] = self.current_epoch + 1
                 self.saved.save(self.folder)

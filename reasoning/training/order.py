@@ -7,7 +7,7 @@ import numpy as np
 from reasoning.settings import Settings
 
 FIRST_SHARE, ALL_BY = 0.12, 2 / 3
-"""A curriculum starts with this share of the questions, the shortest, and has widened to all by that part of the run."""
+"""A curriculum starts with this share of the questions, the shortest, and has all by that part of the run."""
 
 
 def epoch_batches(lengths: np.ndarray, settings: Settings, epoch: int) -> Iterator[np.ndarray]:

@@ -23,7 +23,7 @@ class Detections:
     category: Tensor
     """Positions in `coco_categories()`."""
     feature: Tensor | None = None
-    """(objects + 1, channels): the detector's own features of the whole image and of each box, if they are to be used."""
+    """(objects + 1, channels): the detector's own features of the whole image and of each box, if it has any."""
 
 
 def coco_categories() -> list[str]:

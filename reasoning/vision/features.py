@@ -71,7 +71,7 @@ class FeatureExtractor:
 
 
 def object_pairs(regions: int) -> Tensor:
-    """(pairs, 2): the positions of the objects that each row of `union` joins. Position 0, the whole image, is in none."""
+    """(pairs, 2): the objects that each row of `union` joins. Object 0, the whole image, is in none."""
     return torch.combinations(torch.arange(1, min(regions, PAIRED_OBJECTS + 1)))
 
 

@@ -44,7 +44,10 @@ class Photo:
             raise KbvqaError(f"{self.name} is not an image in a known format ({', '.join(FORMATS)})") from None
         except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
             raise KbvqaError(f"cannot read the image {self.name}: {error}") from error
-        image.thumbnail((WORKING_SIZE, WORKING_SIZE))
+        if (scale := WORKING_SIZE / max(image.size)) < 1:  # `thumbnail` would round a sliver's width to 0.
+            image = image.resize(
+                (max(1, round(image.width * scale)), max(1, round(image.height * scale))), reducing_gap=2
+            )
         return image
 
     def _check_size(self, image: Image.Image) -> None:

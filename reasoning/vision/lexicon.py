@@ -56,7 +56,7 @@ def shipped_lexicon() -> Lexicon:
 
 
 def write_lexicon(path: Path, names: Sequence[str], siglip: Tensor, minilm: Tensor, looks: Tensor) -> None:
-    """Write a lexicon from names' vectors in both spaces, and the (photos, 1 + regions, 768) looks of typical photos."""
+    """Write a lexicon from names' vectors in both spaces, and typical photos' looks (photos, 1 + regions, 768)."""
     vectors = siglip - siglip.mean(dim=0)
     scale = vectors.abs().amax(dim=1, keepdim=True) / 127
     usual = torch.stack([looks[:, 0].mean(dim=0), looks[:, 1:].mean(dim=(0, 1))])

@@ -19,6 +19,7 @@ QUALITIES = (
 )
 ACTIONS = ("holding", "riding", "wearing", "carrying", "eating", "sitting on", "lying on", "using", "playing with")
 ACTORS = ("person", "dog", "cat", "bird", "horse", "bear", "elephant")
+SURFACES = ("dining table", "bed", "couch", "chair", "bench", "surfboard", "skateboard")
 PROMPTS = {
     **{word: f"something {word}" for word in (*COLOURS, *QUALITIES)},
     **{action: f"someone {action} something" for action in ACTIONS},
@@ -50,7 +51,7 @@ class PredictedScene:
 
 
 def name_scene(features: Features, lexicon: Lexicon) -> PredictedScene:
-    """Objects take the detector's names. The whole image, attributes and actions take SigLIP's, and geometry the rest."""
+    """Objects take the detector's names; the whole image, attributes and actions SigLIP's; the rest is geometry."""
     box, score = features["box"].float(), features["score"].tolist()
     objects = features["object"].float()
 
@@ -73,7 +74,7 @@ def name_scene(features: Features, lexicon: Lexicon) -> PredictedScene:
     covered, boxes = (common / common.diagonal()[:, None].clamp(min=1e-6)).tolist(), box.tolist()
     relations, scores = [], []
     for subject, target in permutations(range(1, len(box)), 2):
-        predicates = _geometry(boxes[subject], boxes[target], covered[subject][target])
+        predicates = _geometry(boxes[subject], boxes[target], covered[subject][target], names[target] in SURFACES)
         action, strength = actions.get(frozenset((subject, target)), ("", 0))
         if (
             strength > CLEARLY
@@ -89,15 +90,15 @@ def name_scene(features: Features, lexicon: Lexicon) -> PredictedScene:
     return PredictedScene(graph, tuple(score), tuple(scores))
 
 
-def _geometry(subject: list[float], target: list[float], covered: float) -> dict[str, float]:
+def _geometry(subject: list[float], target: list[float], covered: float, surface: bool) -> dict[str, float]:
     """The predicates that two boxes bear out, given the share of the subject that the target covers."""
     (left, top, right, bottom), (other_left, other_top, other_right, other_bottom) = subject, target
     across = (other_left + other_right - left - right) / 2
     predicates = {"left of" if across > 0 else "right of": min(0.3 + abs(across), 0.6)}
     if left < other_right and other_left < right:
         if covered > 0.9:
-            predicates["inside"] = 0.7 * covered
-        elif top < other_top < bottom < other_bottom:
+            predicates["on" if surface else "inside"] = 0.7 * covered
+        elif top < other_top < bottom < other_bottom and other_right - other_left > (right - left) / 2:
             predicates["on"] = 0.65
         elif bottom <= other_top or other_bottom <= top:
             predicates["above" if bottom <= other_top else "below"] = 0.6

@@ -35,6 +35,8 @@ def problem(seed, trees, kinds, heads=2, sweeps=1):
 @given(st.integers(0, 99), TREES, st.integers(1, 2), st.integers(1, 2))
 def test_it_agrees_with_the_equations_node_by_node(kinds, seed, trees, heads, sweeps):
     layer, parents, inputs, arguments = problem(seed, trees, kinds, heads, sweeps)
+    hint = random_input(len(parents), heads, arguments[5].size(1))
+    inputs, arguments = (*inputs, hint), (*arguments, hint)
     state, fused, maps = layer(*arguments)
     real = arguments[5][..., None]
     assert_agree([state * real, fused, maps], NodeByNode(layer, parents)(*arguments), layer, *inputs)

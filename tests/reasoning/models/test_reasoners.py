@@ -27,6 +27,7 @@ CASES = {
     "qgtskb detected": (DETECTED, {}),
     "qgtskb annotated, two sweeps": (ANNOTATED, {"sweeps": 2}),
     "qgtskb without facts": (GRID, {"facts": False}),
+    "qgtskb without shortcuts": (GRID, {"shortcuts": False}),
     "ctgr detected": (DETECTED, {}),
     "ctgr annotated": (ANNOTATED, {"branch_loss": 1.0}),
     "ctgr supervised, one direction": (DETECTED, {"branch_loss": 1.0, "bidirectional": False, "facts": False}),
