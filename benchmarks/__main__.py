@@ -25,7 +25,9 @@ NEED_DATA = ("training", "retrieval")
 
 def command(
     groups: Annotated[list[str] | None, typer.Argument(help=f"Any of {', '.join(GROUPS)}. By default, all.")] = None,
-    store: Annotated[Path | None, typer.Option(help="An embedded store to use in place of the benchmark store.")] = None,
+    store: Annotated[
+        Path | None, typer.Option(help="An embedded store to use in place of the benchmark store.")
+    ] = None,
     device: Annotated[str, typer.Option(help="Where the layers run: cpu or cuda.")] = "cpu",
     full: Annotated[bool, typer.Option("--full", help="Load a dump of ConceptNet's real size.")] = False,
     write: Annotated[bool, typer.Option("--write", help="Write the tables of docs/performance.md.")] = False,
@@ -72,7 +74,14 @@ def command(
 def as_table(results: list[Result]) -> str:
     def row(result: Result) -> list[str]:
         target = f"{'at most' if result.at_most else 'at least'} {result.target:g}"
-        return [result.work, result.beside, f"{result.ratio:.2f}", target, "yes" if result.met else "**no**", result.detail]
+        return [
+            result.work,
+            result.beside,
+            f"{result.ratio:.2f}",
+            target,
+            "yes" if result.met else "**no**",
+            result.detail,
+        ]
 
     return table(["Work", "Beside", "Ratio", "Target", "Met", "Measured"], map(row, results))
 

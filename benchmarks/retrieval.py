@@ -39,7 +39,7 @@ def fvqa_probes(data: Path) -> list[Probe]:
     texts = [question.text for question, _ in pairs]
     queries = Query.of(texts, [tree.phrases for tree in maker.parser.parse(texts)])
     return [
-        Probe(query, picture and picture.sight, question.fact)
+        Probe(query, picture.sight if picture else None, question.fact)
         for (question, picture), query in zip(pairs, queries, strict=True)
     ]
 

@@ -35,7 +35,7 @@ def epoch(name: str, data: str, store: Path, settings: dict[str, Any]) -> Result
     optimiser = torch.optim.AdamW(network.parameters(), fused=True)
     start = time.perf_counter()
     for _, inputs in steps[half:]:
-        loss(*network(inputs), inputs.targets).backward()
+        loss(network, inputs).backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimiser.step()
         optimiser.zero_grad()

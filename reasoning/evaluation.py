@@ -99,7 +99,7 @@ def answer_all(
                 _triples(evidence.fact for evidence in outcome.support),
             )
             yield Answered(
-                replace(case.question, scene=None), prediction, outcome, case.picture and case.picture.sha256
+                replace(case.question, scene=None), prediction, outcome, case.picture.sha256 if case.picture else None
             )
 
 
@@ -193,7 +193,7 @@ def _expected(question: Question) -> str | None:
 def _record(one: Answered, dataset: Dataset, model: Model, run: str, view: View | None) -> AnswerRecord:
     question = one.question
     record = answer_record(
-        question.text, question.image and str(question.image), one.image_sha256, one.outcome, model, view
+        question.text, str(question.image) if question.image else None, one.image_sha256, one.outcome, model, view
     )
     correct = dataset.credit(question, record.text) >= 0.5 if question.answers else None
     return replace(record, run=run, expected=_expected(question), correct=correct)

@@ -5,9 +5,8 @@ from random import Random
 from statistics import fmean
 
 from kb.console import track
-from kb.facts import Fact
 from reasoning.answering import Answerer
-from reasoning.answers import Answer
+from reasoning.answers import Alternative, Answer
 from reasoning.data import Question, answer_key
 
 DEEP = 200
@@ -15,7 +14,7 @@ DEEP = 200
 
 
 def confidence_in(text: str, answer: Answer) -> float:
-    ranked = (answer, *answer.alternatives)
+    ranked = (Alternative(answer.answer, answer.confidence), *answer.alternatives)
     return next((one.confidence for one in ranked if answer_key(one.answer) == answer_key(text)), 0.0)
 
 
@@ -28,7 +27,7 @@ def measure(answerer: Answerer, questions: Sequence[Question]) -> dict[str, floa
         return answerer.ask([(question.image, question.text)], top=DEEP, record=False)[0]
 
     def ask_without(question: Question, fact_id: str) -> Answer:
-        fact: Fact = store.remove_fact(fact_id)
+        fact = store.remove_fact(fact_id)
         answer = ask(question)
         store.add_fact(fact.subject, fact.relation, fact.target)
         return answer

@@ -25,10 +25,6 @@ FORMAT = "v1"
 MOST_EDITS = 2000
 """Past this many single edits, the index on disk is rebuilt."""
 
-_FACT_COLUMNS = dict.fromkeys(("id", "subject", "relation", "target"), pl.String) | {
-    "weight": pl.Float64,
-    "sources": pl.List(pl.String),
-}
 _NO_ALIASES = pl.DataFrame(schema={"name": pl.String, "alias": pl.String})
 
 
@@ -100,7 +96,7 @@ class Index:
                 stored = View(built_at, Segment.open(path), built_at)
                 if view := self._follow(stored, revision):
                     return view
-            return self._rebuild(folder, stored and stored.base)
+            return self._rebuild(folder, stored.base if stored else None)
 
     def _rebuild(self, folder: Path, previous: Segment | None) -> View:
         snapshot = self.store.snapshot()
@@ -125,7 +121,7 @@ def build_index(store: Store) -> None:
 def _apply(view: View, changes: Changes) -> View:
     base, added = view.base, None
     if changes.added:
-        facts = pl.DataFrame([asdict(fact) | {"sources": list(fact.sources)} for fact in changes.added], _FACT_COLUMNS)
+        facts = pl.DataFrame([asdict(fact) | {"sources": list(fact.sources)} for fact in changes.added])
         added = build_segment(facts, _NO_ALIASES, view.embed, beside=base)
     removed = find(base.facts["id"], [*changes.removed, *(fact.id for fact in changes.added)])
     return View(changes.revision, base, view.base_revision, added, removed[removed >= 0])
@@ -136,6 +132,7 @@ def _embed_beside(known: Segment | None, texts: pl.Series, embed: Callable[[list
         return embed(texts.to_list())
     rows = find(known.concepts["name"], texts)
     vectors = torch.empty(len(texts), CHANNELS, dtype=torch.float16)
-    vectors[rows >= 0] = known.embeddings(rows[rows >= 0])
-    vectors[rows < 0] = embed(texts.filter(pl.Series(rows < 0)).to_list())
+    new = torch.from_numpy(rows < 0)
+    vectors[~new] = known.embeddings(rows[rows >= 0])
+    vectors[new] = embed(texts.filter(pl.Series(rows < 0)).to_list())
     return vectors

@@ -45,6 +45,8 @@ _CUES = {
     "UsedFor": (r"used?|uses|purpose|function|useful|for$", r"for|do"),
 }
 PERHAPS = 0.4
+_DOUBLED = tuple(2 * letter for letter in "bdfgmnprt")
+"""The stemmer takes "purring" to "pur", but leaves "purr"."""
 
 FRAME_STEMS = frozenset(
     {"use", "found", "find", "relat", "belong", "categori", "capabl", "properti", "like", "kind", "type", "part"}
@@ -58,7 +60,8 @@ def describing_words(text: str) -> list[str]:
 
 
 def stems(words: list[str]) -> list[str]:
-    return Stemmer.Stemmer("english", 0).stemWords(words)  # A stemmer cannot be shared between threads.
+    found = Stemmer.Stemmer("english", 0).stemWords(words)  # A stemmer cannot be shared between threads.
+    return [stem[:-1] if stem.endswith(_DOUBLED) else stem for stem in found]
 
 
 @functools.cache

@@ -25,6 +25,7 @@ SIMILARITY, PHRASE, MATCHED, SHARE, WORDS, WHOLE, REGION, KNOWN = range(len(END_
 CONTENT = FACT_FEATURES.index("content")
 
 WEIGHTS = Path(__file__).with_name("ranking.json")
+_IN_TEXT_SEARCH = np.array([0.5, 0, 1.5], np.float32)
 
 
 @functools.cache
@@ -43,8 +44,8 @@ def score(
     """
     if not seeing:
         described = (2.5 * features[:, SIMILARITY] + 0.5 * features[:, MATCHED] * (features[:, SHARE] > 0.1))[ends]
-        return (described.sum(axis=1) + described.max(axis=1)) / 2 + fact_features[:, [0, 2]] @ np.float32([0.5, 1.5])
-    of_seen, of_other, of_fact = (np.float32([1 - content, content]) @ weights for weights in _weights())
+        return (described.sum(axis=1) + described.max(axis=1)) / 2 + fact_features[:, :CONTENT] @ _IN_TEXT_SEARCH
+    of_seen, of_other, of_fact = ((1 - content) * without + content * with_much for without, with_much in _weights())
     seen, other, (subject, target) = features @ of_seen, features @ of_other, ends.T
     either_way = np.maximum(seen[subject] + other[target], seen[target] + other[subject])
     return either_way + fact_features[:, :CONTENT] @ of_fact

@@ -139,9 +139,9 @@ class CaseMaker:
 
         def retrieve(missing: list[Case]) -> list[tuple[np.ndarray, Hits | None]]:
             queries = Query.of([case.question.text for case in missing], [case.tree.phrases for case in missing])
+            sights = (case.picture.sight if case.picture else None for case in missing)
             return [
-                (query.sentence, view and view.search(query, case.picture and case.picture.sight, FACTS + spare))
-                for case, query in zip(missing, queries, strict=True)
+                (query.sentence, view.search(query, next(sights), FACTS + spare) if view else None) for query in queries
             ]
 
         found = self._cached(f"facts-{view and view.revision}", cases, key, retrieve)

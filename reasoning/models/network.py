@@ -46,8 +46,9 @@ class Network(nn.Module):
         return self.head(reasoning.summary, inputs.pool), reasoning
 
 
-def loss(scores: Scores, reasoning: Reasoning, targets: Targets) -> Tensor:
+def loss(network: Network, inputs: Inputs) -> Tensor:
     """Cross-entropy of the answer, and of the supporting fact where the data set names one."""
+    (scores, reasoning), targets = network(inputs), inputs.targets
     total = -(targets.share * (scores.probability.gather(1, targets.slot) + 1e-12).log()).sum(dim=1)
     if scores.fact_weight.numel():
         on_gold = scores.fact_weight.flatten(1).gather(1, targets.end.clamp(min=0)[:, None])[:, 0]

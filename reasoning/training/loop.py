@@ -104,7 +104,7 @@ class Learner(LightningModule):
             rate = self.settings.learning_rate * min(progress / WARM_UP, (1 + math.cos(math.pi * progress)) / 2)
             for group in self.trainer.optimizers[0].param_groups:
                 group["lr"] = rate
-        value = loss(*self.network(inputs), inputs.targets)
+        value = loss(self.network, inputs)
         self.log("loss", value, prog_bar=True, on_epoch=True, batch_size=inputs.graph.num_graphs, rank_zero_only=True)
         return value
 

@@ -82,7 +82,7 @@ def imagine(
     shared = Counter(end for _, fact in facts for end in fact[::2])
     names = [question.tags.get("visible") or max(fact[::2], key=shared.__getitem__) for question, fact in facts]
     for (question, fact), name, vector in zip(facts, names, lexicon.visual(names, embed(names)), strict=True):
-        sha256 = photos[random.integers(len(photos))]
+        sha256 = photos[int(random.integers(len(photos)))]
         photo = Picture(sha256, features[sha256])
         already = float(vector @ (photo.look[0] - lexicon.usual_whole))
         more = max(random.normal(VISIBILITY, VISIBILITY_SPREAD) - already, 0)

@@ -15,9 +15,9 @@ SYNONYM, INFLECTION = 0.55, 0.85
 def usual_wordings(questions: Iterable[Question]) -> dict[str, str]:
     """For each fact's end that is mostly answered in other words, those words: "donut" for "doughnut"."""
     said = defaultdict[str, Counter[str]](Counter)
-    for fact, answer in dict.fromkeys((one.fact, spellings(one.answers[0])) for one in questions if one.fact):
-        name = fact[2 * answering_end(fact, answer[0])]
-        said[name][name if answer[1] == spellings(name)[1] else answer[0]] += 1
+    for fact, (answer, stem) in dict.fromkeys((one.fact, spellings(one.answers[0])) for one in questions if one.fact):
+        name = fact[2 * answering_end(fact, answer)]
+        said[name][name if stem == spellings(name)[1] else answer] += 1
     wordings = {}
     for name, counts in said.items():
         answer, facts = counts.most_common(1)[0]

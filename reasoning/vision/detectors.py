@@ -59,9 +59,11 @@ def _fold_batch_norms(model: nn.Module) -> None:
     for parent in list(model.modules()):
         for (_, conv), (name, norm) in pairwise(list(parent.named_children())):
             if isinstance(conv, nn.Conv2d) and hasattr(norm, "running_var"):
-                statistics = norm.running_mean.float(), norm.running_var.float(), 1e-5
-                weight, bias = fuse_conv_bn_weights(conv.weight, None, *statistics, norm.weight, norm.bias)
-                conv.weight, conv.bias = weight, bias
+                own = norm.state_dict()
+                statistics = own["running_mean"].float(), own["running_var"].float(), 1e-5
+                conv.weight, conv.bias = fuse_conv_bn_weights(
+                    conv.weight, None, *statistics, own["weight"], own["bias"]
+                )
                 setattr(parent, name, nn.Identity())
 
 

@@ -15,7 +15,7 @@ def test_a_core_word_matches_a_region_by_its_closest_label_and_its_look(seed, si
     for word, question in enumerate(batch.word_id_batch):
         expected = torch.zeros(mask.size(1))
         for place, region in enumerate((batch.box_batch == question).nonzero()[:, 0]):
-            labels = batch.text[[batch.name_id[region], *batch.attribute_id[region]]]
+            labels = batch.text[[int(batch.name_id[region]), *batch.attribute_id[region].tolist()]]
             cosine = torch.cosine_similarity(labels, batch.text[batch.word_id[word]][None]).max()
             seen = batch.word_look[word] @ batch.region[region] / CLEARLY_SEEN
             expected[place] = ((cosine - UNRELATED) / (1 - UNRELATED)).relu() + seen.relu()
