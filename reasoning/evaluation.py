@@ -61,7 +61,7 @@ def cached_blip() -> Prior:
 
     def ask(question: Question) -> Opinion:
         image, text = photo(question.image), question.text
-        return cached("prior", [text], lambda _: (BLIP, image.sha256, text), lambda _: [blip(image, text)])[0]
+        return cached("opinions", [text], lambda _: (BLIP, image.sha256, text), lambda _: [blip(image, text)])[0]
 
     return ask
 

@@ -16,6 +16,7 @@ from kb.errors import KbvqaError
 from kb.retrieval import encoder
 from kb.retrieval.index import View
 from kb.retrieval.ranking import END_FEATURES, FACT_FEATURES
+from reasoning.calibration import Calibration
 from reasoning.inputs.batching import Batcher
 from reasoning.inputs.encoding import Encoder
 from reasoning.inputs.strings import Embed, Glove, StringTable
@@ -40,8 +41,7 @@ class Model:
     vocabulary: Vocabulary
     network: Network
     glove: Glove | None = None
-    calibration: dict[str, list[float]] = field(default_factory=dict)
-    """The parameters of `reasoning.calibration`, by name."""
+    calibration: Calibration = field(default_factory=Calibration)
     training: dict[str, Any] = field(default_factory=dict)
     """What it was trained on, and how it did."""
     name: str = ""
@@ -68,7 +68,7 @@ class Model:
             network.load_state_dict(weights)
             glove = None if settings.words == "minilm" else Glove.load(folder / GLOVE)
             vocabulary = Vocabulary(config["answers"], config["wordings"])
-            parts = vocabulary, network.eval(), glove, config["calibration"], config["training"]
+            parts = vocabulary, network.eval(), glove, Calibration(**config["calibration"]), config["training"]
         except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
             raise KbvqaError(f"The run in {folder} is damaged: {str(error).splitlines()[0]}") from error
         return cls(settings, *parts, str(name), hashlib.sha256(content).hexdigest())
@@ -78,7 +78,7 @@ class Model:
         config = {
             "format": FORMAT,
             "settings": self.settings.flat(),
-            "calibration": self.calibration,
+            "calibration": vars(self.calibration),
             "training": self.training,
             "answers": self.vocabulary.answers,
             "wordings": self.vocabulary.wordings,

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from kb.facts import Fact
 from kb.retrieval.index import View
-from reasoning.calibration import UNFITTED, confidence_features, logistic, trust_features
+from reasoning.calibration import confidence_features, logistic
 from reasoning.data import Question
 from reasoning.inputs.cases import Case, chunks
 from reasoning.inputs.encoding import linked_word
@@ -19,12 +19,14 @@ from reasoning.model import Model
 from reasoning.models.head import ABSENT, FIRST_ANSWER, UNKNOWN
 from reasoning.prior import Opinion
 
-UNSURE_BELOW = 0.4
+UNSURE_BELOW = 0.5
 MOST_SUPPORT = 5
 LEAST_WEIGHT, LEAST_SHARE = 0.02, 0.05
 """A fact is tested as support if it gives the answer this much probability, and this share of all that it has."""
 CONSULT_FROM_NO_FACT, CONSULT_BELOW = 0.3, 0.95
 """The prior is consulted when this much attention is on no fact, and the best answer is less likely than that."""
+UNLISTED = 0.05
+"""What the prior is taken to give the choices that are not among its few answers."""
 
 Prior = Callable[[Question], Opinion]
 
@@ -41,9 +43,8 @@ class Belief:
     end_slot: np.ndarray
     no_fact: float
     """The attention on no fact, less the probability that what is asked about is absent."""
-    opinion: Opinion | None = None
-    trust: float = 0.0
-    """The share of the probability that is the prior's."""
+    from_prior: np.ndarray | None = None
+    """(slots,): the part of `probability` that is the prior's, if that was consulted."""
 
     @property
     def best(self) -> int:
@@ -53,19 +54,20 @@ class Belief:
     def wants_prior(self) -> bool:
         return self.no_fact >= CONSULT_FROM_NO_FACT and self.probability[self.best] < CONSULT_BELOW
 
-    def with_opinion(self, opinion: Opinion, parameters: Sequence[float]) -> "Belief":
-        """The belief mixed with the prior's answer, unless that is empty or not among the choices."""
-        slot = self.slots.offer(opinion.answer, exactly=True) if opinion.answer.strip() else -1
-        if slot < 0:
+    def with_opinion(self, opinion: Opinion, trust: float) -> "Belief":
+        """The belief mixed with the prior's answers, less any that are empty or not among the choices."""
+        offered = [(self.slots.offer(answer, exactly=True), p) for answer, p in opinion.items() if answer.strip()]
+        theirs = np.zeros(len(self.slots))
+        for slot, probability in offered:
+            theirs[slot] += probability * (slot > 0)
+        if not theirs.any():
             return self
-        features = trust_features(opinion.probability, self.probability[self.best], self.no_fact)
-        # The prior names a dog whether or not it sees one.
-        trust = float(logistic(features, parameters) * (1 - self.probability[ABSENT]))
-        probability = np.pad(self.probability * (1 - trust), (0, len(self.slots) - len(self.probability)))
-        probability[slot] += trust
-        return replace(
-            self, probability=probability, fact_weight=self.fact_weight * (1 - trust), opinion=opinion, trust=trust
-        )
+        if self.slots.closed:
+            theirs /= theirs.sum() + UNLISTED
+        trust *= 1 - float(self.probability[ABSENT])  # The prior names a dog whether or not it sees one.
+        ours = np.pad(self.probability, (0, len(theirs) - len(self.probability)))
+        mixed, fact_weight = (1 - trust) * ours + trust * theirs, (1 - trust) * self.fact_weight
+        return replace(self, probability=mixed, fact_weight=fact_weight, from_prior=trust * theirs)
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ class Predictor:
 
     def __init__(self, model: Model, view: View | None, prior: Prior | None = None, batch_size: int = 64) -> None:
         self.model, self.prior, self.batch_size = model, prior, batch_size
-        self.calibration = UNFITTED | model.calibration
+        self.calibration = model.calibration
         self.encode, self.batch = model.inputs(view)
         self.device = model.network.head.words.device
 
@@ -115,8 +117,8 @@ class Predictor:
                 if effect > 0:
                     word = linked_word(case.tree, fact)
                     support.append(Evidence(fact, weight, effect, None if word is None else case.tree.words[word]))
-            from_prior = belief.opinion and belief.slots.find(belief.opinion.answer) == belief.best
-            by_prior = from_prior and belief.trust > belief.probability[belief.best] / 2
+            best, from_prior = belief.best, belief.from_prior
+            by_prior = from_prior is not None and from_prior[best] > belief.probability[best] / 2
             outcomes.append(Outcome(ranked, support, "facts" if support else "prior" if by_prior else "image"))
         return outcomes
 
@@ -134,13 +136,13 @@ class Predictor:
                 probability, fact_weight = probability[: len(slots)], fact_weight[: len(end_slot)]
                 belief = Belief(slots, probability, fact_weight, end_slot, float(no_fact - probability[ABSENT]))
                 if self.prior and belief.wants_prior:
-                    belief = belief.with_opinion(self.prior(case.question), self.calibration["trust"])
+                    belief = belief.with_opinion(self.prior(case.question), self.calibration.trust)
                 beliefs.append(belief)
         return beliefs
 
     def confidence(self, belief: Belief) -> np.ndarray:
         """(slots,): the chance that each answer would be marked right."""
-        parameters = self.calibration["with prior" if belief.opinion else "alone"]
+        parameters = self.calibration.alone if belief.from_prior is None else self.calibration.with_prior
         return logistic(confidence_features(belief.probability, belief.no_fact), parameters)
 
     @torch.no_grad()

@@ -1,7 +1,7 @@
 """BLIP-VQA, a black box that can be consulted for what no fact settles."""
 
 import functools
-from dataclasses import dataclass
+import re
 from typing import Any
 
 import torch
@@ -14,12 +14,10 @@ from reasoning.vision.images import Photo
 BLIP = "Salesforce/blip-vqa-base"
 MEAN, STD = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)
 LONGEST_QUESTION, LONGEST_ANSWER = 128, 10
+CANDIDATES, LEAST_PROBABILITY = 6, 0.01
 
-
-@dataclass(frozen=True)
-class Opinion:
-    answer: str
-    probability: float
+Opinion = dict[str, float]
+"""Answers with their probabilities. The first is the one that BLIP would give by itself."""
 
 
 class _OncePerImage(nn.Module):
@@ -56,22 +54,29 @@ class Blip:
 
     @torch.no_grad()
     def __call__(self, photo: Photo, question: str) -> Opinion:
-        """BLIP's own greedy answer, with the probability that it gives it."""
+        """BLIP's likeliest first words, each finished greedily."""
         tokenizer, model = _load()
         if self._last is None or self._last[0] != photo.sha256:
             self._last = photo.sha256, model.vision_model(to_tensor(photo.pixels, 384, MEAN, STD))[0]
         tokens = torch.tensor([tokenizer.encode(question).ids], device=device())
         asked = model.text_encoder(input_ids=tokens, encoder_hidden_states=self._last[1])[0]
         config = model.config.text_config
-        output = model.text_decoder.generate(
-            input_ids=tokens.new_full((1, 1), config.bos_token_id),
-            encoder_hidden_states=asked,
-            eos_token_id=config.sep_token_id,
-            pad_token_id=config.pad_token_id,
-            max_new_tokens=LONGEST_ANSWER,
-            return_dict_in_generate=True,
-            output_logits=True,
-        )
-        answer = output.sequences[0, 1:]
-        probability = torch.cat(output.logits).float().softmax(dim=-1).gather(1, answer[:, None]).prod()
-        return Opinion(tokenizer.decode(answer.tolist()), float(probability))
+
+        def next_word(answers: Tensor) -> Tensor:
+            decoder, context = model.text_decoder, asked.expand(len(answers), -1, -1)
+            states = decoder.bert(answers, encoder_hidden_states=context, is_decoder=True, use_cache=False)[0]
+            return decoder.cls(states[:, -1]).float().softmax(dim=-1)
+
+        chances, words = next_word(tokens.new_full((1, 1), config.bos_token_id))[0].topk(CANDIDATES)
+        kept = max(int((chances >= LEAST_PROBABILITY).sum()), 1)
+        answers, chances = [[config.bos_token_id, word] for word in words[:kept].tolist()], chances[:kept].tolist()
+        for _ in range(LONGEST_ANSWER - 1):
+            if not (going := [row for row, answer in enumerate(answers) if answer[-1] != config.sep_token_id]):
+                break
+            best = next_word(tokens.new_tensor([answers[row] for row in going])).max(dim=-1)
+            for row, chance, word in zip(going, best.values.tolist(), best.indices.tolist(), strict=True):
+                answers[row].append(word)
+                chances[row] *= chance
+        # WordPiece decodes "10:30" as "10 : 30".
+        texts = (re.sub(r" ([-':/]) ", r"\1", tokenizer.decode(answer[1:])) for answer in answers)
+        return dict(zip(texts, chances, strict=True))

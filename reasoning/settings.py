@@ -57,6 +57,8 @@ class Settings:
     """How many times a question with a supporting fact is also asked of an imagined photo."""
     drills: int = 0
     """How many practice questions to write from the store's own facts."""
+    inventions: int = 0
+    """How many facts to make up, to practise answering from a new one."""
 
     def __post_init__(self) -> None:
         for name, allowed in _CHOICES.items():
@@ -65,7 +67,8 @@ class Settings:
         for name in ("answers", "epochs", "batch_size", "learning_rate"):
             if not getattr(self, name) > 0:
                 raise ValueError(f"{name} must be above 0")
-        if not 0 <= self.held_out < 1 or min(self.weight_decay, self.seed, self.limit, self.imagined, self.drills) < 0:
+        counts = self.weight_decay, self.seed, self.limit, self.imagined, self.drills, self.inventions
+        if not 0 <= self.held_out < 1 or min(counts) < 0:
             raise ValueError("held_out must be from 0 to below 1, and no setting can be negative")
         if self.regions in GRIDS and (self.annotated or self.reasoner.kind == "ctgr"):
             raise ValueError(f"a scene graph needs regions from one of {', '.join(DETECTORS)}")

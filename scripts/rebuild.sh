@@ -8,7 +8,7 @@ data=$1 runs=$2
 shift 2
 export KBVQA_STORE=$runs/store
 
-photos=(--set limit=15000 --set held_out=0.08 --set imagined=2 --set drills=3000 --epochs 5)
+photos=(--set limit=15000 --set held_out=0.08 --set imagined=2 --set drills=3000)
 for source in fvqa:fvqa okvqa:okvqa aokvqa:aokvqa gqa:gqa visual7w:visual7w vqa:vqa-v2 table:vqa-single; do
     photos+=(--data "${source%:*}:$data/${source#*:}")
 done
@@ -17,8 +17,11 @@ clevr+=(--set facts=false --set dropout=0 --set held_out=0.025)
 
 train() {
     case $1 in
-        qgtskb | ctgr) options=("${photos[@]}" --prior blip) ;;
-        flat | blind) options=("${photos[@]}") ;;
+        qgtskb | ctgr)
+            python -m reasoning.train --model "$1" --out "$runs/$1-first" --resume "${photos[@]}" --epochs 5
+            options=("${photos[@]}" --init "$runs/$1-first" --set inventions=2000 --epochs 1 --prior blip)
+            ;;
+        flat | blind) options=("${photos[@]}" --set inventions=2000 --epochs 6) ;;
         clevr-qgtskb) options=("${clevr[@]}" --epochs 20 --set sweeps=2) ;;
         clevr-ctgr | clevr-flat) options=("${clevr[@]}" --epochs 6) ;;
         clevr-blind) options=("${clevr[@]}" --epochs 3) ;;

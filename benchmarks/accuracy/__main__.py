@@ -62,7 +62,7 @@ class Reports:
         dataset, blip = open_dataset(self.spec(name)), cached_blip()
         questions = [question for question in dataset.questions(dataset.default_split) if question.image]
         opinions = (blip(question) for question in track(questions, "Asking BLIP"))
-        return dataset.metrics(questions, [Prediction((one.answer,), one.probability) for one in opinions])
+        return dataset.metrics(questions, [Prediction(tuple(one), next(iter(one.values()))) for one in opinions])
 
     def of_edits(self, name: str, measure: Callable[..., Report], most: int | None = None) -> Report:
         def make() -> Report:

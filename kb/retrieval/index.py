@@ -1,5 +1,6 @@
 """The retrieval index, which follows a store from one revision to the next."""
 
+import hashlib
 import shutil
 import threading
 from collections.abc import Callable, Sequence
@@ -50,6 +51,11 @@ class View:
                 rows = rows[~np.isin(rows, self.removed)]
             parts.append(search.hits(rows, limit))
         return parts[0] if len(parts) == 1 else Hits.merge(parts, limit)
+
+    def with_facts(self, facts: list[Fact]) -> "View":
+        """The view with facts that are in no store, in place of its own single additions."""
+        revision = hashlib.sha256("".join([self.revision, *(fact.id for fact in facts)]).encode()).hexdigest()[:32]
+        return _apply(self, Changes(revision, facts, self.base.facts["id"].gather(self.removed).to_list()))
 
     def embed(self, texts: Sequence[str] | pl.Series) -> Tensor:
         """(texts, 384) in float16. The names of concepts are not embedded a second time."""

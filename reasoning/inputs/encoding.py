@@ -152,7 +152,7 @@ def _targets(case: Case, facts: list[Fact], slots: Slots) -> Arrays:
     if question.fact:
         side = answering_end(question.fact, question.answers[0])
         name = question.fact[2 * side]
-        if question.fact in triples:
+        if question.fact in triples and slots.offer_concept(name) > 0:
             end = 2 * triples.index(question.fact) + side
         if question.tags.get("drill") or spellings(name)[1] == spellings(question.answers[0])[1]:
             # "Drums" is the fact's "drum". Taught as another answer, it would compete with the fact.

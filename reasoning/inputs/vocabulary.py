@@ -7,6 +7,9 @@ from collections.abc import Mapping, Sequence
 from reasoning.data import answer_key, normalise_answer
 from reasoning.models.head import UNKNOWN
 
+NO_ANSWERS = frozenset({"something", "someone", "somebody", "thing", "things", "it", "they", "you", "this", "that"})
+"""ConceptNet says that "something" can bark."""
+
 
 @functools.lru_cache(maxsize=200_000)
 def spellings(answer: str) -> tuple[str, str]:
@@ -72,6 +75,8 @@ class Slots:
 
     def offer_concept(self, name: str) -> int:
         """The slot of a fact's end, as people word it, unless a choice has the concept's own name."""
+        if name in NO_ANSWERS:
+            return -1
         wording = self._vocabulary.wordings.get(name, name)
         return (self.closed and self.find(name)) or self.offer(wording)
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 import polars as pl
@@ -19,6 +19,7 @@ from reasoning.inputs.vocabulary import spellings
 from reasoning.language.words import STOP_WORDS
 from reasoning.processes import share
 from reasoning.settings import Settings
+from reasoning.training.inventions import inventions
 from reasoning.training.practice import drills, imagine
 from reasoning.training.spool import Spool
 from reasoning.training.wordings import usual_wordings
@@ -62,11 +63,11 @@ class Material:
                 self.maker.cases(pairs, view)
 
     def encode(self, encoder: Encoder, view: View | None, facts: pl.DataFrame | None) -> tuple[Spool, Spool]:
-        """The questions to learn from, and the held-out ones. `facts` are the store's, to write drills from."""
+        """The questions to learn from, and the held-out ones. `facts` are the store's, to write practice from."""
         learning, held_out = Spool(self.maker.features), Spool(self.maker.features)
         photos: dict[str, None] = {}
 
-        def add(pairs: Iterable[tuple[Question, Picture | None]], description: str) -> int:
+        def add(pairs: Iterable[tuple[Question, Picture | None]], description: str, view: View | None = view) -> int:
             added = 0
             for chunk in chunks(track(pairs, description)):
                 for case in self.maker.cases(chunk, view):
@@ -87,6 +88,11 @@ class Material:
             written: Sequence[Question] = [] if facts is None else list(drills(facts, self.settings.drills, random))
             for questions in [self.with_facts] * self.settings.imagined + [written]:
                 add(imagine(questions, list(photos), self.maker.features, random), "Imagining")
+            if facts is not None and (new := dict(inventions(facts, self.settings.inventions, self.settings.seed))):
+                # Old questions are asked beside the new facts too, or any new fact would pass for the right one.
+                asked = [*chain(*new.values()), *written[: len(new) // 2]]
+                pairs = imagine(asked, list(photos), self.maker.features, random, absent=0.8)
+                add(pairs, "Inventing", view.with_facts(list(new)))
         if not len(learning):
             raise KbvqaError("No training question is left once some images are held out. Try --set held_out=0.")
         return learning, held_out

@@ -46,16 +46,19 @@ NOUNS = ("thing", "object", "item", "one")
 KINDS = ["animal", "bird", "vehicle", "food", "fruit", "vegetable", "drink", "tool", "instrument", "device", "plant"]
 
 
+def kinds_of_things(facts: pl.DataFrame) -> dict[str, str]:
+    """The visible concepts that have a use, a place or a kind, each with one of `KINDS` or else ""."""
+    named = facts.filter(pl.col("subject").is_in(shipped_lexicon().names)).sort("id")
+    things = named.filter(pl.col("relation").is_in(["UsedFor", "AtLocation"]))["subject"]
+    kinds = named.filter(pl.col("relation") == "IsA", pl.col("target").is_in(KINDS))["subject", "target"]
+    return dict.fromkeys(things, "") | dict(kinds.rows())
+
+
 def drills(facts: pl.DataFrame, count: int, random: np.random.Generator) -> Iterator[Question]:
-    """Questions written from the store's facts about things, whatever their source."""
-    about_things = facts.filter(pl.col("subject").is_in(shipped_lexicon().names)).sort("id")
-    kind_of = dict(
-        about_things.filter(pl.col("relation") == "IsA", pl.col("target").is_in(KINDS))["subject", "target"].rows()
-    )
-    usable = about_things.filter(pl.col("relation").is_in(list(ASKING_FOR_THE_THING)))
-    # Things are what have a use, a place or a kind. Each relation is drawn about as often as the others.
-    things = usable.filter(pl.col("relation").is_in(["UsedFor", "AtLocation"]))["subject"].to_list() + list(kind_of)
-    usable = usable.filter(pl.col("subject").is_in(things))
+    """Questions written from the store's facts about things, whatever their source, over all relations alike."""
+    kind_of = kinds_of_things(facts)
+    usable = facts.filter(pl.col("subject").is_in(list(kind_of)), pl.col("relation").is_in(list(ASKING_FOR_THE_THING)))
+    usable = usable.sort("id")
     if usable.is_empty():
         return
     chance = usable.select(pl.len().over("relation") ** -0.5).to_series().to_numpy()
@@ -64,7 +67,7 @@ def drills(facts: pl.DataFrame, count: int, random: np.random.Generator) -> Iter
         rest = relation in ASKING_FOR_THE_REST and random.random() < 0.4
         templates = (ASKING_FOR_THE_REST if rest else ASKING_FOR_THE_THING)[relation]
         template = str(random.choice([one for one in templates if " " in target or "{1}" not in one]))
-        noun = kind_of[subject] if subject in kind_of and random.random() < 0.7 else random.choice(NOUNS)
+        noun = kind_of[subject] if kind_of[subject] and random.random() < 0.7 else random.choice(NOUNS)
         text = template.format(target, target.split()[0], noun=noun)
         answer, fact = target if rest else subject, (subject, relation, target)
         yield Question(
@@ -73,7 +76,11 @@ def drills(facts: pl.DataFrame, count: int, random: np.random.Generator) -> Iter
 
 
 def imagine(
-    questions: Sequence[Question], photos: Sequence[str], features: FeatureCache, random: np.random.Generator
+    questions: Sequence[Question],
+    photos: Sequence[str],
+    features: FeatureCache,
+    random: np.random.Generator,
+    absent: float = ABSENT_SHARE,
 ) -> Iterator[tuple[Question, Picture]]:
     """Ask each question with a supporting fact of one of the photos, by its hash, with the fact's visible end added."""
     lexicon = shipped_lexicon()
@@ -87,9 +94,5 @@ def imagine(
         already = float(vector @ (photo.look[0] - lexicon.usual_whole))
         more = max(random.normal(VISIBILITY, VISIBILITY_SPREAD) - already, 0)
         yield question, Picture(sha256, photo.features, (vector * more / (vector @ vector)).numpy())
-        if (
-            already < 0.5
-            and random.random() < ABSENT_SHARE
-            and fact[2 * answering_end(fact, question.answers[0])] == name
-        ):
+        if already < 0.5 and random.random() < absent and fact[2 * answering_end(fact, question.answers[0])] == name:
             yield replace(question, answers=NO_ANSWER, fact=None), photo

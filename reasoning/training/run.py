@@ -24,6 +24,7 @@ from kb.retrieval import Index
 from kb.retrieval.index import View
 from kb.store import open_store
 from reasoning import settings as presets
+from reasoning.calibration import Calibration
 from reasoning.data import open_dataset
 from reasoning.evaluation import cached_blip
 from reasoning.inputs.strings import Glove
@@ -36,7 +37,7 @@ from reasoning.training.loop import Batches, Learner
 from reasoning.training.material import Material
 
 CHECKPOINT = "checkpoint.ckpt"
-FINE_TUNING = {"learning_rate": 5e-4, "epochs": Settings.epochs, "drills": 0, "limit": 0}
+FINE_TUNING = {"learning_rate": 5e-4, "epochs": Settings.epochs, "drills": 0, "inventions": 0, "limit": 0}
 
 
 def train(
@@ -63,7 +64,8 @@ def train(
     out, changes = Path(out), dict(settings or {})
     if not resume and ((out / CONFIG).exists() or (out / CHECKPOINT).exists()):
         raise KbvqaError(f"{out} already holds a run. Carry on with --resume, or choose another folder.")
-    if resume and (out / CONFIG).exists() and not (out / CHECKPOINT).exists() and Model.load(out).calibration:
+    bare = resume and (out / CONFIG).exists() and not (out / CHECKPOINT).exists()
+    if bare and "held_out_accuracy" in Model.load(out).training:
         raise KbvqaError(f"{out} holds a finished model but no {CHECKPOINT}. Fine-tune it with --init.")
     parent = None if init is None else Model.load(init)
     chosen = _choose_settings(model, preset, parent, changes)
@@ -102,7 +104,8 @@ def train(
                 material.warm(view, rank, size)
                 barrier()
             encoder, batcher = learning.inputs(view)
-            spools = material.encode(encoder, view, opened.snapshot().facts if opened and chosen.drills else None)
+            facts = opened.snapshot().facts if opened and chosen.drills + chosen.inventions else None
+            spools = material.encode(encoder, view, facts)
             swap = ColourSwap(encoder) if chosen.swap_colours else None
             encoder.table.vectors(torch.zeros(0, dtype=torch.long))  # Embeds every string before workers are forked.
             learning.training |= {"questions": len(spools[0]), "skipped": material.skipped}
@@ -168,12 +171,12 @@ def _finish(out: Path, material: Material, view: View | None, with_prior: bool) 
     best = Model.load(out)
     trials = {spec: held_out_trials(best, dataset, view) for spec, dataset in material.datasets.items()}
     if everything := [trial for own in trials.values() for trial in own]:
-        best.calibration = {"alone": fit_confidence("alone", everything)}
+        best.calibration = Calibration(fit_confidence(everything))
     if with_prior:
         some = [replace(trial, weight=1) for own in trials.values() for trial in own[:MOST_FOR_PRIOR]]
-        best.calibration |= fit_prior(some, cached_blip())
+        best.calibration = fit_prior(best.calibration, some, cached_blip())
     best.training["held_out_accuracy"] = {
-        name: round(100 * fmean(trial.credit(trial.belief.slots[trial.belief.best]) for trial in own), 2)
+        name: round(100 * fmean(trial.credit for trial in own), 2)
         for name, own in zip(best.training["data"], trials.values(), strict=True)
         if own
     }
