@@ -8,7 +8,7 @@ from reasoning import answers
 
 UNSURE = "The model is unsure: take these as guesses."
 NO_FACT = {
-    "image": "No fact supports this answer: it came from the image and the question alone.",
+    "image": "No fact supports this answer: the image and the question give it without one.",
     "prior": "No fact supports this answer: it came from the prior, BLIP, which cannot say why.",
 }
 

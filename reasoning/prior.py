@@ -67,9 +67,9 @@ class Blip:
             states = decoder.bert(answers, encoder_hidden_states=context, is_decoder=True, use_cache=False)[0]
             return decoder.cls(states[:, -1]).float().softmax(dim=-1)
 
-        chances, words = next_word(tokens.new_full((1, 1), config.bos_token_id))[0].topk(CANDIDATES)
-        kept = max(int((chances >= LEAST_PROBABILITY).sum()), 1)
-        answers, chances = [[config.bos_token_id, word] for word in words[:kept].tolist()], chances[:kept].tolist()
+        first, words = next_word(tokens.new_full((1, 1), config.bos_token_id))[0].topk(CANDIDATES)
+        kept = max(int((first >= LEAST_PROBABILITY).sum()), 1)
+        answers, chances = [[config.bos_token_id, word] for word in words[:kept].tolist()], first[:kept].tolist()
         for _ in range(LONGEST_ANSWER - 1):
             if not (going := [row for row, answer in enumerate(answers) if answer[-1] != config.sep_token_id]):
                 break

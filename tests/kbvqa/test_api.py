@@ -96,7 +96,7 @@ def test_notes_say_when_an_answer_is_unsure_or_has_no_fact(store, cat):
 
     assert notes(unsure=False, basis="facts") == ""
     assert "unsure" in notes(unsure=True, basis="facts")
-    assert "came from the image" in notes(unsure=False, basis="image")
+    assert "the image and the question" in notes(unsure=False, basis="image")
     assert "came from the prior" in notes(unsure=False, basis="prior")
 
 
