@@ -26,7 +26,10 @@ class Team:
         if self.size > 1:
             from lightning import Fabric
 
-            fabric = Fabric(devices=devices, num_nodes=nodes, strategy="ddp")
+            from reasoning.distributed import Evaluating, plan_meeting
+
+            plan_meeting(nodes)
+            fabric = Fabric(devices=devices, num_nodes=nodes, strategy=Evaluating())
             fabric.launch()
             self.rank = fabric.global_rank
 

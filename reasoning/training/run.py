@@ -26,6 +26,7 @@ from kb.store import open_store
 from reasoning import settings as presets
 from reasoning.calibration import Calibration
 from reasoning.data import open_dataset
+from reasoning.distributed import Training, plan_meeting
 from reasoning.evaluation import cached_blip
 from reasoning.inputs.strings import Glove
 from reasoning.inputs.vocabulary import Vocabulary
@@ -138,13 +139,15 @@ def _fit(learner: Learner, resume: bool, devices: int, nodes: int) -> bool:
     automatic = mixed if torch.cuda.is_available() else "32-true"
     for name in ("lightning.pytorch", "lightning.fabric"):
         logging.getLogger(name).setLevel(logging.WARNING)
+    if devices > 1:
+        plan_meeting(nodes)
     with redirect_stdout(sys.stderr), warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="lightning")
         trainer = Trainer(
             accelerator="cuda" if torch.cuda.is_available() else "cpu",
             devices=devices,
             num_nodes=nodes,
-            strategy="ddp_find_unused_parameters_true" if devices * nodes > 1 else "auto",
+            strategy=Training(find_unused_parameters=True) if devices * nodes > 1 else "auto",
             precision=automatic if settings.precision == "auto" else settings.precision,  # type: ignore[arg-type]
             max_epochs=settings.epochs,
             gradient_clip_val=1.0,

@@ -75,7 +75,6 @@ def test_an_interrupted_run_ends_as_if_it_were_not(shapes, tmp_path):
 
 def test_two_processes_train_and_score_each_question_once(shapes, tmp_path, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
     settings = [part for name, value in SMALL.items() for part in ("--set", f"{name}={value}")]
     trained = command("reasoning.train", "--data", shapes, "--out", tmp_path, "--devices", 2, *settings)
     assert trained["best_epoch"] >= 1
