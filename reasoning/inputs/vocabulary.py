@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from reasoning.data import answer_key, normalise_answer
 from reasoning.models.head import UNKNOWN
 
-NO_ANSWERS = frozenset({"something", "someone", "somebody", "thing", "things", "it", "they", "you", "this", "that"})
+NO_ANSWERS = frozenset({"something", "someone", "somebody", "thing", "things", "it", "he", "she", "they", "you"})
 """ConceptNet says that "something" can bark."""
 
 
