@@ -21,10 +21,12 @@ train() {
             python -m reasoning.train --model "$1" --out "$runs/$1-first" --resume "${photos[@]}" --epochs 5
             options=("${photos[@]}" --init "$runs/$1-first" --set inventions=2000 --epochs 1 --prior blip)
             ;;
-        flat | blind) options=("${photos[@]}" --set inventions=2000 --epochs 6) ;;
+        flat) options=("${photos[@]}" --set inventions=2000 --epochs 6) ;;
+        blind) options=("${photos[@]}" --epochs 3) ;;
         clevr-qgtskb) options=("${clevr[@]}" --epochs 20 --set sweeps=2) ;;
-        clevr-ctgr | clevr-flat) options=("${clevr[@]}" --epochs 6) ;;
-        clevr-blind) options=("${clevr[@]}" --epochs 3) ;;
+        clevr-ctgr) options=("${clevr[@]}" --epochs 6) ;;
+        clevr-flat) options=("${clevr[@]}" --epochs 4) ;;
+        clevr-blind) options=("${clevr[@]}" --epochs 2) ;;
     esac
     python -m reasoning.train --model "${1#clevr-}" --out "$runs/$1" --resume "${options[@]}"
     if [ "$1" = qgtskb ] || [ "$1" = ctgr ]; then

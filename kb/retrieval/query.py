@@ -42,6 +42,7 @@ class Query:
     @staticmethod
     def of(questions: Sequence[str], phrases: Sequence[Sequence[str]]) -> "list[Query]":
         """Queries for questions, each with its noun phrases, embedded in one go."""
+        questions = list(map(with_one_question_mark, questions))
         texts = [
             [question, " ".join(content_words(question)) or question, *_distinct_phrases(nouns)]
             for question, nouns in zip(questions, phrases, strict=True)
@@ -67,6 +68,11 @@ class Query:
         words = self.text.split()
         runs = (words[at : at + size] for size in range(1, LONGEST_ALIAS + 1) for at in range(len(words) - size + 1))
         return [text for run in runs if describing_words(text := " ".join(run))]
+
+
+def with_one_question_mark(question: str) -> str:
+    """How a question was closed must not change its embedding, and so its answer."""
+    return question.rstrip(" .?!") + "?"
 
 
 def _distinct_phrases(phrases: Sequence[str]) -> list[str]:

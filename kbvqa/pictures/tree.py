@@ -127,7 +127,7 @@ def _draw_words(canvas: Canvas, x: float, y: float, width: float, trace: Trace, 
     canvas.text(x + width, y + 0.27, peak, 8.5, SEEN, align="right")
     folded = " ".join(word for word, owner in zip(tree.words, tree.word_node, strict=True) if owner == node)
     if folded != word:
-        canvas.text(x, y + 0.27, shorten(folded, width - SHARE_WIDTH, 8.5), 8.5, MUTED)
+        canvas.text(x, y + 0.27, shorten(folded, width - text_width(peak, 8.5) - 0.15, 8.5), 8.5, MUTED)
 
 
 def _draw_facts(canvas: Canvas, x: float, y: float, width: float, facts: list[FactLine]) -> None:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from unicodedata import normalize
 
 from kb.errors import KbvqaError
 from reasoning.data.dataset import Dataset
@@ -57,7 +58,9 @@ class Table(Dataset):
         name = image_name(relative)
         is_coco = name.startswith("coco:") and "coco" in relative.lower()
         key = name if is_coco else f"{self.folder.path.resolve().name}/{relative}"
-        # Unlike Path.is_file, this takes a name that is too long for a missing file.
-        if os.path.isfile(path := (self.images or self.folder.path) / relative):  # noqa: PTH113
-            return path, key
+        # macOS writes an accent as a separate character, which looks the same.
+        for spelling in (relative, normalize("NFC", relative), normalize("NFD", relative)):
+            # Unlike Path.is_file, this takes a name that is too long for a missing file.
+            if os.path.isfile(path := (self.images or self.folder.path) / spelling):  # noqa: PTH113
+                return path, key
         return (self._image(name) if is_coco else None), key

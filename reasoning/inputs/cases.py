@@ -15,6 +15,7 @@ from torch import Tensor
 from kb.errors import KbvqaError
 from kb.retrieval import Hits, Query, Sight
 from kb.retrieval.index import View
+from kb.retrieval.query import with_one_question_mark
 from kb.retrieval.search import VERSION as SEARCH_VERSION
 from reasoning.data import Question
 from reasoning.data.scenes import SceneGraph
@@ -135,7 +136,8 @@ class CaseMaker:
                 case.picture.sha256,
                 None if case.picture.shift is None else case.picture.shift.tobytes(),
             )
-            return case.question.text, case.tree.phrases, view and seen, shipped_lexicon().fingerprint, SEARCH_VERSION
+            text = with_one_question_mark(case.question.text)
+            return text, case.tree.phrases, view and seen, shipped_lexicon().fingerprint, SEARCH_VERSION
 
         def retrieve(missing: list[Case]) -> list[tuple[np.ndarray, Hits | None]]:
             queries = Query.of([case.question.text for case in missing], [case.tree.phrases for case in missing])

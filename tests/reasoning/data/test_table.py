@@ -21,6 +21,11 @@ def test_every_way_of_saving_reads_alike(write, name, content):
     assert read(folder) == [Question("1", "How many?", folder / "pics/a.jpg", "own/pics/a.jpg", ("2",))]
 
 
+def test_an_accent_finds_its_file_however_it_is_encoded(write):
+    (question,) = read(write({"val.csv": "image,question,answer\ncafe\u0301.jpg,What?,tea", "caf\u00e9.jpg": ""}))
+    assert question.image.is_file()
+
+
 def test_a_test_split_needs_no_answers_and_missing_images_are_kept(write):
     rows = f"image,question\na.jpg,What?\n{'b' * 300}.jpg,Who?\nCOCO_val2014_000000000136.jpg,Why?\n"
     folder = write({"test.csv": rows, "elsewhere/a.jpg": ""})

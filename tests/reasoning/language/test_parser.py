@@ -35,7 +35,7 @@ def parser():
     ("question", "expected"),
     [
         ("Which animal in this image can climb trees?", "climb(animal(image) trees)"),
-        ("What is the man on the left holding?", "holding(man(left))"),
+        ("What is the man on the bench holding?", "holding(man(bench))"),
         (
             "What size is the cylinder that is left of the brown metal thing behind the big sphere?",
             "size(cylinder(left(thing(behind(sphere)))))",

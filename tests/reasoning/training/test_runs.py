@@ -92,8 +92,8 @@ def test_fine_tuning_keeps_the_vocabulary_and_reports_unusable_images(swatches, 
     (tmp_path / "facts.csv").write_text("subject,relation,target\nwall,HasProperty,flat\nsky,HasProperty,blue")
     store = tmp_path / "store"
     ingest.load(tmp_path / "facts.csv", store)
-    report = train(swatches, tmp_path / "run", init="qgtskb", store=store, settings={"epochs": 2})
-    assert (report["questions"], report["skipped"]) == (6, 4)
+    report = train(swatches, tmp_path / "run", init="qgtskb", store=store, settings={"epochs": 2, "held_out": 0})
+    assert (report["questions"], report["skipped"]) == (9, 4)
     assert "3 skipped: image missing" in capsys.readouterr().err
     shipped = Model.load("qgtskb").vocabulary.answers
     assert Model.load(tmp_path / "run").vocabulary.answers[: len(shipped)] == shipped
