@@ -14,6 +14,7 @@ from reasoning.vision.images import Photo
 BLIP = "Salesforce/blip-vqa-base"
 MEAN, STD = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)
 LONGEST_QUESTION, LONGEST_ANSWER = 128, 10
+REMEMBERED_IMAGES = 100
 CANDIDATES, LEAST_PROBABILITY = 6, 0.01
 
 Opinion = dict[str, float]
@@ -47,19 +48,21 @@ def _load() -> tuple[Any, Any]:
 
 
 class Blip:
-    """Loads at its first question, and remembers the last image."""
+    """Loads at its first question, and remembers the latest images."""
 
     def __init__(self) -> None:
-        self._last: tuple[str, Tensor] | None = None
+        self._seen: dict[str, Tensor] = {}
 
     @torch.no_grad()
     def __call__(self, photo: Photo, question: str) -> Opinion:
         """BLIP's likeliest first words, each finished greedily."""
         tokenizer, model = _load()
-        if self._last is None or self._last[0] != photo.sha256:
-            self._last = photo.sha256, model.vision_model(to_tensor(photo.pixels, 384, MEAN, STD))[0]
+        if photo.sha256 not in self._seen:
+            self._seen[photo.sha256] = model.vision_model(to_tensor(photo.pixels, 384, MEAN, STD))[0]
+            if len(self._seen) > REMEMBERED_IMAGES:
+                del self._seen[next(iter(self._seen))]
         tokens = torch.tensor([tokenizer.encode(question).ids], device=device())
-        asked = model.text_encoder(input_ids=tokens, encoder_hidden_states=self._last[1])[0]
+        asked = model.text_encoder(input_ids=tokens, encoder_hidden_states=self._seen[photo.sha256])[0]
         config = model.config.text_config
 
         def next_word(answers: Tensor) -> Tensor:

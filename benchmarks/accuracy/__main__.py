@@ -61,6 +61,7 @@ class Reports:
     def of_blip(self, name: str) -> Report:
         dataset, blip = open_dataset(self.spec(name)), cached_blip()
         questions = [question for question in dataset.questions(dataset.default_split) if question.image]
+        questions.sort(key=lambda question: question.image_key)  # so that BLIP looks at each image once
         opinions = (blip(question) for question in track(questions, "Asking BLIP"))
         return dataset.metrics(questions, [Prediction(tuple(one), next(iter(one.values()))) for one in opinions])
 
