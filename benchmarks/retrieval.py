@@ -97,8 +97,10 @@ def run(store: Path, data: Path) -> Iterator[Result]:
         view, snapshot = Index(opened).current(), opened.snapshot()
     probes, count = fvqa_probes(data), snapshot.facts.height
     (ours, recall), (theirs, full_recall) = search_all(view, probes), search_all(view, probes, exhaustive=True)
-    detail = f"{ours:.1f} against {theirs:.0f} ms; recall at {FACTS}: {recall:.1f} against {full_recall:.1f}"
-    yield Result(f"retrieval, {count:,} facts", "scoring every fact", theirs / ours, 5, detail=detail)
+    peer = "scoring every fact"
+    yield Result(f"retrieval, {count:,} facts", peer, theirs / ours, 5, detail=f"{ours:.1f} against {theirs:.0f} ms")
+    detail = f"{recall:.1f} against {full_recall:.1f}"
+    yield Result(f"points of recall at {FACTS} lost", peer, full_recall - recall, 1, at_most=True, detail=detail)
 
     start = time.perf_counter()
     large = grown(view, snapshot)
